@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 _OWNERS_OF_ARRAYS = ("brisklearn.", "scipy.sparse.", "functools")
+_PLAIN = {str, bytes, int, float}
 
 
 def aligned(value: Any) -> Any:
@@ -20,7 +21,8 @@ def _aligned(value: Any, seen: set[int]) -> Any:
     if type(value) is tuple or (isinstance(value, tuple) and hasattr(value, "_make")):
         return getattr(value, "_make", tuple)(_aligned(item, seen) for item in value)
     if isinstance(value, (list, dict)):
-        if id(value) not in seen:
+        kinds = set(map(type, value.values() if isinstance(value, dict) else value))
+        if id(value) not in seen and not kinds <= _PLAIN:  # a vocabulary is too long to walk
             seen.add(id(value))
             for key, item in value.items() if isinstance(value, dict) else enumerate(value):
                 value[key] = _aligned(item, seen)

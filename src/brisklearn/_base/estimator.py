@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator
 from brisklearn._base.alignment import aligned
 from brisklearn._base.parameters import Rule
 
-# Raise it, and migrate older states in `__setstate__`, whenever what a model saves changes.
-FORMAT_VERSION = 1
+# Raise it, and migrate older states in `_migrate`, whenever what a model saves changes.
+FORMAT_VERSION = 2
 
 
 class Estimator(BaseEstimator):
@@ -21,6 +21,14 @@ class Estimator(BaseEstimator):
     def _check_parameters(self) -> None:
         for name, rule in self._rules.items():
             rule.check(name, getattr(self, name), type(self).__name__)
+
+    def _forget(self, *attributes: str) -> None:
+        """Drop those of `attributes` that an earlier fit left."""
+        for name in attributes:
+            vars(self).pop(name, None)
+
+    def _migrate(self, state: dict[str, Any], version: int) -> None:
+        """Bring `state`, which was saved in the older format `version`, up to date in place."""
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "_format_version": FORMAT_VERSION}
@@ -33,6 +41,8 @@ class Estimator(BaseEstimator):
                 f"This {type(self).__name__} was saved in format {version}, but this release of brisklearn "
                 f"reads formats up to {FORMAT_VERSION}. Upgrade brisklearn to load it."
             )
+        if version < FORMAT_VERSION:
+            self._migrate(state, version)
         super().__setstate__(aligned(state))
 
 

@@ -23,11 +23,17 @@ _MOST_ROWS_OR_COLUMNS = 2**31 - 1
 
 
 def as_matrix(
-    X: MatrixLike, name: str = "X", estimator: BaseEstimator | None = None, *, any_order: bool = False
+    X: MatrixLike,
+    name: str = "X",
+    estimator: BaseEstimator | None = None,
+    *,
+    any_order: bool = False,
+    any_width: bool = False,
 ) -> Matrix:
     """Return a non-empty float32 or float64 array or CSR matrix, copying only what is not one yet.
 
-    `any_order` says that the kernel does not need the columns of a sparse row to be sorted.
+    `any_order` says that the kernel does not need the columns of a sparse row to be sorted, and `any_width`
+    that the caller drops a sparse matrix's empty columns first.
     """
     ready = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in _FLOATS and X.flags.aligned
     if not (ready or sparse.issparse(X)):
@@ -36,8 +42,7 @@ def as_matrix(
         X = as_checked_csr(X, name, any_order=any_order)
         if 0 in X.shape:
             raise ValueError(f"Input {name} is empty: it has {X.shape[0]} sample(s) and {X.shape[1]} feature(s).")
-    any_width = sparse.issparse(X) and getattr(estimator, "_drops_empty_columns", False)
-    if (X.shape[0] if any_width else max(X.shape)) > _MOST_ROWS_OR_COLUMNS:
+    if (X.shape[0] if any_width and sparse.issparse(X) else max(X.shape)) > _MOST_ROWS_OR_COLUMNS:
         raise ValueError(
             f"Input {name} has shape {X.shape}, but the limit is {_MOST_ROWS_OR_COLUMNS:,} along each axis."
         )
@@ -81,9 +86,9 @@ def csr_type() -> "type[SparseMatrix]":
     return sparse.csr_array if get_config()["sparse_interface"] == "sparray" else sparse.csr_matrix
 
 
-def training_features(estimator: BaseEstimator, X: MatrixLike, *, any_order: bool = False) -> Matrix:
-    """Convert `X`, and record its width and column names on the estimator."""
-    matrix = as_matrix(X, estimator=estimator, any_order=any_order)
+def training_features(estimator: BaseEstimator, X: MatrixLike, **leeway: bool) -> Matrix:
+    """Convert `X` with `as_matrix`, and record its width and column names on the estimator."""
+    matrix = as_matrix(X, "X", estimator, **leeway)
     if _is_unnamed(X):
         vars(estimator).pop("feature_names_in_", None)
         estimator.n_features_in_ = matrix.shape[1]
@@ -92,15 +97,15 @@ def training_features(estimator: BaseEstimator, X: MatrixLike, *, any_order: boo
     return matrix
 
 
-def query_features(estimator: BaseEstimator, X: MatrixLike, *, any_order: bool = False) -> Matrix:
+def query_features(estimator: BaseEstimator, X: MatrixLike, **leeway: bool) -> Matrix:
     """Convert `X` for a fitted estimator, which must have been trained on the same columns."""
     state = vars(estimator)
     if "n_features_in_" not in state:
         check_is_fitted(estimator, "n_features_in_")
     if not _is_unnamed(X) and hasattr(X, "columns"):
         validate_data(estimator, X, reset=False, skip_check_array=True)
-        return as_matrix(X, estimator=estimator, any_order=any_order)
-    matrix = as_matrix(X, estimator=estimator, any_order=any_order)
+        return as_matrix(X, "X", estimator, **leeway)
+    matrix = as_matrix(X, "X", estimator, **leeway)
     if "feature_names_in_" in state or matrix.shape[1] != state["n_features_in_"]:
         validate_data(estimator, matrix, reset=False, skip_check_array=True)
     return matrix

@@ -67,10 +67,6 @@ class PackedEnsemble(Estimator):
     n_jobs: int | None
     _pack: dict[str, Any]
 
-    def _forget(self, *attributes: str) -> None:
-        for name in attributes:
-            self.__dict__.pop(name, None)
-
     def _keep(self, pack: dict[str, Any]) -> None:
         self._pack = pack
         self._forget("_tree_objects")

@@ -42,7 +42,6 @@ KernelLike = str | Callable[[Any, Any], MatrixLike]
 class KernelMachine(Estimator):
     """A model that is a weighted sum of a kernel's values at its support vectors."""
 
-    _drops_empty_columns = True  # so sparse input may be of any width
     _rules: ClassVar[dict[str, Rule]] = {
         "kernel": one_of("linear", "poly", "rbf", "sigmoid", "precomputed") | CALLABLE,
         "degree": integer(0, 2**31 - 1),
@@ -92,7 +91,7 @@ class KernelMachine(Estimator):
         self._screen(X)
         if not callable(self.kernel):
             self.__dict__.pop("_training_rows", None)
-            return training_features(self, X)
+            return training_features(self, X, any_width=True)
         for stale in ("n_features_in_", "feature_names_in_"):
             self.__dict__.pop(stale, None)
         self._training_rows = X
@@ -195,7 +194,7 @@ class KernelMachine(Estimator):
             check_is_fitted(self)
             queries = self._call_kernel(self.kernel, X)
         else:
-            queries = query_features(self, X)
+            queries = query_features(self, X, any_width=True)
         model = self._model()
         vectors, queries = drop_empty_columns(model.support_vectors, queries)
         model = model._replace(support_vectors=vectors)
