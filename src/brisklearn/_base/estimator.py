@@ -25,7 +25,7 @@ class Estimator(BaseEstimator):
     def _forget(self, *attributes: str) -> None:
         """Drop those of `attributes` that an earlier fit left."""
         for name in attributes:
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
     def _migrate(self, state: dict[str, Any], version: int) -> None:
         """Bring `state`, which was saved in the older format `version`, up to date in place."""

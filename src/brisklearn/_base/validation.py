@@ -42,7 +42,8 @@ def as_matrix(
         X = as_checked_csr(X, name, any_order=any_order)
         if 0 in X.shape:
             raise ValueError(f"Input {name} is empty: it has {X.shape[0]} sample(s) and {X.shape[1]} feature(s).")
-    if (X.shape[0] if any_width and sparse.issparse(X) else max(X.shape)) > _MOST_ROWS_OR_COLUMNS:
+    rows, columns = X.shape
+    if max(rows, 0 if any_width and sparse.issparse(X) else columns) > _MOST_ROWS_OR_COLUMNS:
         raise ValueError(
             f"Input {name} has shape {X.shape}, but the limit is {_MOST_ROWS_OR_COLUMNS:,} along each axis."
         )

@@ -1,0 +1,108 @@
+"""Timing one case on both sides."""
+
+import math
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+# A first look is brief. A ratio that is near its goal gets a longer one, so that noise does not decide it.
+GLANCE_SECONDS = 0.005
+STUDY_SECONDS = 0.1
+NEAR = 1.25
+
+# Scores on held-out rows differ by this much between two seeds of one library.
+QUALITY_SLACK = 0.05
+
+
+class Entry(NamedTuple):
+    """One side's calls, in an order that works, and a score of its answer, where more is better and 1 is typical."""
+
+    calls: dict[str, Callable]
+    quality: Callable[[], float] | None = None
+
+
+@dataclass(frozen=True)
+class Case:
+    subject: str
+    input: str
+    ours: Callable[[], Entry]
+    theirs: Callable[[], Entry] | None  # None where no peer does the job
+    goals: dict[str, float] = field(default_factory=dict)  # for the calls whose goal is not 1
+
+    @property
+    def name(self):
+        return f"{self.subject}: {self.input}"
+
+
+class Result(NamedTuple):
+    subject: str
+    input: str
+    call: str
+    seconds: float
+    peer_seconds: float | None
+    goal: float
+    worse: bool
+
+    @property
+    def ratio(self):
+        return math.inf if self.peer_seconds is None else self.peer_seconds / self.seconds
+
+    @property
+    def margin(self):
+        return self.ratio / self.goal
+
+    def __str__(self):
+        verdict = "no peer" if self.peer_seconds is None else f"{self.ratio:6.2f}x (goal {self.goal:g})"
+        remark = "  WORSE ANSWER" if self.worse else ""
+        return f"{verdict:17} {1000 * self.seconds:9.3f} ms  {self.subject}: {self.input}: {self.call}{remark}"
+
+
+def compare(case):
+    """Return a `Result` for each of the case's calls."""
+    with warnings.catch_warnings(action="ignore"):
+        sides = [prepare() for prepare in (case.ours, case.theirs) if prepare]
+        calls = list(sides[0].calls)
+        ours, *theirs = (best_times(side, calls, GLANCE_SECONDS) for side in sides)
+        if not theirs:
+            return [Result(case.subject, case.input, call, ours[call], None, 1, False) for call in calls]
+        (theirs,) = theirs
+        if near := [call for call in calls if theirs[call] < NEAR * case.goals.get(call, 1) * ours[call]]:
+            for times, side in zip((ours, theirs), sides, strict=True):
+                times |= {call: min(times[call], t) for call, t in best_times(side, near, STUDY_SECONDS).items()}
+        worse = is_worse(*sides)
+    return [
+        Result(case.subject, case.input, call, ours[call], theirs[call], case.goals.get(call, 1), worse and first)
+        for call in calls
+        for first in [call == calls[0]]
+    ]
+
+
+def is_worse(ours, theirs):
+    return ours.quality is not None and not ours.quality() >= theirs.quality() - QUALITY_SLACK
+
+
+def best_times(entry, calls, seconds):
+    wait_for_idle_threads()
+    return {call: best_time(entry.calls[call], seconds) for call in calls}
+
+
+def best_time(call, seconds):
+    best, end = math.inf, time.perf_counter() + seconds
+    while True:
+        start = time.perf_counter()
+        call()
+        now = time.perf_counter()
+        best = min(best, now - start)
+        if now > end:
+            return best
+
+
+def wait_for_idle_threads(step=0.004, most=0.3):
+    """Wait until the other side's thread pools have stopped spinning."""
+    for _ in range(int(most / step)):
+        used = time.process_time()
+        time.sleep(step)
+        if time.process_time() - used < step / 4:
+            return
