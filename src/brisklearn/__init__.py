@@ -4,6 +4,7 @@ from importlib import import_module
 from types import ModuleType
 
 from brisklearn._config import show_config
+from brisklearn._patch import patch_sklearn, unpatch_sklearn
 
 __version__ = "0.1.0"
 
@@ -26,7 +27,7 @@ _SUBMODULES = (
     "tree",
 )
 
-__all__ = ["__version__", "show_config"]
+__all__ = ["__version__", "patch_sklearn", "show_config", "unpatch_sklearn"]
 
 
 def __getattr__(name: str) -> ModuleType:
