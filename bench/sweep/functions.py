@@ -38,7 +38,7 @@ def table(rows, columns=7, classes=3):
 
 def linkages():
     forms = {name: FORMS[name] for name in ("float64", "float32", "Fortran", "pandas")} | {"condensed": pdist}
-    for rows, columns in ((150, 7), (1500, 24), (3000, 2), (110, 5000)):
+    for rows, columns in ((150, 7), (1500, 24), (3000, 4), (110, 5000)):
         for method in ("single", "complete", "average", "weighted", "ward"):
             for form in forms if method == "ward" else ("float64", "condensed"):
                 yield contest(

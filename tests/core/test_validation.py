@@ -182,3 +182,34 @@ def test_class_weights_are_scikit_learns(class_weight):
 def test_balanced_classes_have_equal_total_weight():
     classes, codes = encode_labels([0, 0, 1, 2], 4)
     np.testing.assert_allclose(np.bincount(codes, row_weights([1, 5, 2, 0], "balanced", classes, codes)), [4, 4, 0])
+
+
+@pytest.mark.parametrize(
+    ("dtypes", "expected"),
+    [
+        (["float32", "float32"], np.float32),
+        (["float32", "bool"], np.float32),
+        (["float32", "int64"], np.float64),
+        (["uint8", "bool"], np.float64),
+        (["float16", "float16"], np.float64),
+    ],
+)
+def test_a_frame_of_numbers_keeps_its_values_in_the_narrowest_float_that_holds_them(dtypes, expected):
+    values = np.array([[3, 1], [200, 0]])
+    X = as_matrix(pd.DataFrame({f"x{j}": values[:, j].astype(dtype) for j, dtype in enumerate(dtypes)}))
+    np.testing.assert_array_equal(X, values)
+    assert X.dtype == expected
+
+
+@pytest.mark.parametrize("kind", [sparse.csr_array, sparse.csc_array])
+def test_a_factor_is_taken_as_it_is_but_its_indices_are_checked(kind):
+    X = kind(([1.0, 2.0, 3.0], [1, 0, 1], [0, 3, 3]), shape=(2, 2))
+    assert as_matrix(X, for_product=True) is X
+    X.indices[1] = -5
+    with pytest.raises(ValueError, match="holds index -5"):
+        as_matrix(X, for_product=True)
+
+
+def test_a_missing_label_is_named_by_its_row():
+    with pytest.raises(ValueError, match="no value at row 2"):
+        encode_labels(pd.Series(["a", "b", None]), 3)

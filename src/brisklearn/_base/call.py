@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 
 from brisklearn._base.parameters import N_JOBS
@@ -35,15 +35,15 @@ def native_call(n_jobs: int | None) -> core.Call:
     return core.Call(thread_count(n_jobs))
 
 
-@contextmanager
 def native_call_with_progress(
     n_jobs: int | None, verbose: bool | int, title: str, unit: str = "it", cost_name: str = "loss"
-) -> Iterator[core.Call]:
+) -> AbstractContextManager[core.Call]:
     """Prepare a call whose kernel's progress is drawn as a bar if `verbose`."""
-    if not verbose:
-        yield native_call(n_jobs)
-        return
+    return _call_with_bar(n_jobs, title, unit, cost_name) if verbose else nullcontext(native_call(n_jobs))
 
+
+@contextmanager
+def _call_with_bar(n_jobs: int | None, title: str, unit: str, cost_name: str) -> Iterator[core.Call]:
     from tqdm.auto import tqdm  # noqa: PLC0415 - slow to import, and rarely needed
 
     with tqdm(desc=title, unit=unit) as bar:

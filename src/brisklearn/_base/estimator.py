@@ -20,7 +20,8 @@ class Estimator(BaseEstimator):
 
     def _check_parameters(self) -> None:
         for name, rule in self._rules.items():
-            rule.check(name, getattr(self, name), type(self).__name__)
+            if not rule.accepts(value := getattr(self, name)):
+                raise rule.error(name, value, type(self).__name__)
 
     def _forget(self, *attributes: str) -> None:
         """Drop those of `attributes` that an earlier fit left."""

@@ -21,16 +21,18 @@ class Rule:
     description: str
 
     def __or__(self, other: "Rule") -> "Rule":
-        return Rule(
-            lambda value: self.accepts(value) or other.accepts(value), f"{self.description} or {other.description}"
-        )
+        first, second = self.accepts, other.accepts
+        return Rule(lambda value: first(value) or second(value), f"{self.description} or {other.description}")
 
     def check(self, name: str, value: object, owner: str | None = None) -> None:
         if not self.accepts(value):
-            of_owner = f" of {owner}" if owner else ""
-            raise InvalidParameterError(
-                f"The {name!r} parameter{of_owner} must be {self.description}. Got {value!r} instead."
-            )
+            raise self.error(name, value, owner)
+
+    def error(self, name: str, value: object, owner: str | None) -> InvalidParameterError:
+        of_owner = f" of {owner}" if owner else ""
+        return InvalidParameterError(
+            f"The {name!r} parameter{of_owner} must be {self.description}. Got {value!r} instead."
+        )
 
 
 def integer(at_least: int, at_most: int = 2**63 - 1) -> Rule:

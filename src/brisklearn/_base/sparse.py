@@ -17,34 +17,53 @@ def as_checked_csr(X: Any, name: str = "X", *, any_order: bool = False) -> Spars
 
     With `any_order` the indices need only be distinct, as those of scikit-learn's vectorizers are.
     """
-    if X.ndim != 2:
-        raise ValueError(f"Expected a 2D sparse matrix as {name}, got shape {X.shape}.")
-    if X.dtype.kind == "c":
-        raise ValueError(f"Complex data not supported: {name} has type {X.dtype}.")
-    # SciPy's conversions trust the indices, so those are checked in the format that they came in.
-    if X.format == "csc":
-        X = _checked(X.T, name, any_order=True).T
-    elif X.format == "coo":
-        X = type(X)((X.data, X.coords), shape=X.shape)
-    elif X.format == "bsr":
-        X = X.copy()
-        X.check_format()
-    return _checked(X.tocsr(), name, any_order)
-
-
-def _checked(X: Any, name: str, any_order: bool) -> SparseMatrix:
-    value_type = np.float32 if X.dtype == np.float32 else np.float64
-    index_type = np.int32 if X.indices.dtype == X.indptr.dtype == np.int32 else np.int64
-    given = X.data, X.indices, X.indptr
-    usable = [np.require(a, t, ("C", "A")) for a, t in zip(given, (value_type, index_type, index_type), strict=True)]
-    result: SparseMatrix = X
-    if any(new is not old for new, old in zip(usable, given, strict=True)):
-        result = (sparse.csr_array if isinstance(X, sparse.sparray) else sparse.csr_matrix)(X.shape, dtype=value_type)
-        result.data, result.indices, result.indptr = usable
-    if core.check_structure(result, name):
+    result, is_sorted = _checked(_as_csr(X, name), name)
+    if is_sorted:
         return result
     if any_order and result.shape[1] <= _MOST_COLUMNS_AN_ENTRY * result.nnz and core.has_distinct_columns(result):
         return result
     result = result.copy()
     result.sum_duplicates()
     return result
+
+
+def as_checked_factor(X: Any, name: str = "X") -> Any:
+    """Return float32 or float64 CSR, or CSC if `X` is that. Entries may be in any order and may repeat."""
+    if X.format == "csc":
+        transposed = X.T
+        checked, _ = _checked(transposed, name)
+        return X if checked is transposed else checked.T
+    return _checked(_as_csr(X, name), name)[0]
+
+
+def _as_csr(X: Any, name: str) -> Any:
+    if X.ndim != 2:
+        raise ValueError(f"Expected a 2D sparse matrix as {name}, got shape {X.shape}.")
+    # SciPy's conversions trust the indices, so those are checked in the format that they came in.
+    if X.format == "csc":
+        X = as_checked_factor(X, name)
+    elif X.format == "coo":
+        X = type(X)((X.data, X.coords), shape=X.shape)
+    elif X.format == "bsr":
+        X = X.copy()
+        X.check_format()
+    return X.tocsr()
+
+
+def _checked(X: Any, name: str) -> tuple[SparseMatrix, bool]:
+    """Return CSR whose arrays a kernel can read, and whether each row's columns rise strictly."""
+    if X.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported: {name} has type {X.dtype}.")
+    value_type = np.float32 if X.dtype == np.float32 else np.float64
+    index_type = np.int32 if X.indices.dtype == X.indptr.dtype == np.int32 else np.int64
+    data = _usable(X.data, value_type)
+    indices, indptr = _usable(X.indices, index_type), _usable(X.indptr, index_type)
+    if not (data is X.data and indices is X.indices and indptr is X.indptr):
+        X = (sparse.csr_array if isinstance(X, sparse.sparray) else sparse.csr_matrix)(X.shape, dtype=value_type)
+        X.data, X.indices, X.indptr = data, indices, indptr
+    return X, core.check_structure(X, name)
+
+
+def _usable(array: Any, dtype: type) -> Any:
+    flags = array.flags
+    return array if array.dtype == dtype and flags.c_contiguous and flags.aligned else np.array(array, dtype, order="C")

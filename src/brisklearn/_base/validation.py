@@ -13,7 +13,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from brisklearn._base.sparse import as_checked_csr
+from brisklearn._base.containers import as_floats, column_names, is_missing, plain_numbers
+from brisklearn._base.sparse import as_checked_csr, as_checked_factor
 from brisklearn._base.types import Float64Array, Int32Array, Matrix, MatrixLike, SparseMatrix
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
@@ -29,21 +30,23 @@ def as_matrix(
     *,
     any_order: bool = False,
     any_width: bool = False,
+    for_product: bool = False,
 ) -> Matrix:
     """Return a non-empty float32 or float64 array or CSR matrix, copying only what is not one yet.
 
-    `any_order` says that the kernel does not need the columns of a sparse row to be sorted, and `any_width`
-    that the caller drops a sparse matrix's empty columns first.
+    The keywords say what a caller can take of a sparse matrix: rows whose columns are in `any_order`;
+    `any_width`, since it drops the empty columns; or, `for_product`, CSC as well, and repeated entries.
     """
-    ready = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in _FLOATS and X.flags.aligned
-    if not (ready or sparse.issparse(X)):
-        X = _converted(X, name, estimator)
-    if sparse.issparse(X):
-        X = as_checked_csr(X, name, any_order=any_order)
+    if type(X) is np.ndarray or not sparse.issparse(X):
+        numbers = plain_numbers(X)
+        X = as_floats(numbers) if numbers is not None and numbers.ndim == 2 else _converted(X, name, estimator)
+    is_sparse = type(X) is not np.ndarray and sparse.issparse(X)
+    if is_sparse:
+        X = as_checked_factor(X, name) if for_product else as_checked_csr(X, name, any_order=any_order)
         if 0 in X.shape:
             raise ValueError(f"Input {name} is empty: it has {X.shape[0]} sample(s) and {X.shape[1]} feature(s).")
     rows, columns = X.shape
-    if max(rows, 0 if any_width and sparse.issparse(X) else columns) > _MOST_ROWS_OR_COLUMNS:
+    if max(rows, 0 if any_width and is_sparse else columns) > _MOST_ROWS_OR_COLUMNS:
         raise ValueError(
             f"Input {name} has shape {X.shape}, but the limit is {_MOST_ROWS_OR_COLUMNS:,} along each axis."
         )
@@ -68,9 +71,12 @@ def _converted(X: MatrixLike, name: str, estimator: BaseEstimator | None) -> Any
         array = check_array(_gaps_as_nan(X), accept_sparse=True, **options)
     except (TypeError, ValueError) as error:
         if culprits := [column for column in getattr(X, "columns", ()) if not _is_numeric(X[column])]:
-            raise ValueError(f"Input {name} must be numeric, but columns {culprits} are not. Encode them.") from error
+            raise ValueError(
+                f"Input {name} must be numeric, but columns {culprits} are not. Encode them, as scikit-learn's "
+                "OneHotEncoder does, or use a tree or an ensemble, which takes them as they are."
+            ) from error
         raise
-    return array if sparse.issparse(array) or array.flags.aligned else array.copy()
+    return array if sparse.issparse(array) else as_floats(array)
 
 
 def _is_numeric(column: Any) -> bool:
@@ -90,11 +96,7 @@ def csr_type() -> "type[SparseMatrix]":
 def training_features(estimator: BaseEstimator, X: MatrixLike, **leeway: bool) -> Matrix:
     """Convert `X` with `as_matrix`, and record its width and column names on the estimator."""
     matrix = as_matrix(X, "X", estimator, **leeway)
-    if _is_unnamed(X):
-        vars(estimator).pop("feature_names_in_", None)
-        estimator.n_features_in_ = matrix.shape[1]
-    else:
-        validate_data(estimator, X, skip_check_array=True)
+    record_columns(estimator, X, matrix.shape[1])
     return matrix
 
 
@@ -104,16 +106,34 @@ def query_features(estimator: BaseEstimator, X: MatrixLike, **leeway: bool) -> M
     if "n_features_in_" not in state:
         check_is_fitted(estimator, "n_features_in_")
     if not _is_unnamed(X) and hasattr(X, "columns"):
-        validate_data(estimator, X, reset=False, skip_check_array=True)
+        require_same_columns(estimator, X)
         return as_matrix(X, "X", estimator, **leeway)
     matrix = as_matrix(X, "X", estimator, **leeway)
     if "feature_names_in_" in state or matrix.shape[1] != state["n_features_in_"]:
-        validate_data(estimator, matrix, reset=False, skip_check_array=True)
+        require_same_columns(estimator, matrix)
     return matrix
 
 
+def record_columns(estimator: BaseEstimator, X: MatrixLike, width: int) -> None:
+    """Set `n_features_in_`, and `feature_names_in_` if `X` has names."""
+    if _is_unnamed(X):
+        vars(estimator).pop("feature_names_in_", None)
+    elif names := column_names(X):
+        estimator.feature_names_in_ = np.array(names, object)
+    else:
+        validate_data(estimator, X, skip_check_array=True)
+    estimator.n_features_in_ = width
+
+
+def require_same_columns(estimator: BaseEstimator, X: MatrixLike) -> None:
+    """Raise or warn, as scikit-learn does, unless `X` has the columns that `record_columns` saw."""
+    trained_on = vars(estimator).get("feature_names_in_")
+    if trained_on is None or column_names(X) != trained_on.tolist():
+        validate_data(estimator, X, reset=False, skip_check_array=True)
+
+
 def _is_unnamed(X: MatrixLike) -> bool:
-    return isinstance(X, np.ndarray) or sparse.issparse(X)
+    return isinstance(X, (np.ndarray, list)) or sparse.issparse(X)
 
 
 def _require_target(y: ArrayLike | None) -> None:
@@ -135,8 +155,10 @@ def _require_rows(name: str, found: int, rows: int) -> None:
 def encode_labels(y: ArrayLike | None, rows: int) -> tuple[NDArray[Any], Int32Array]:
     """Return the sorted classes, and each row's position among them."""
     _require_target(y)
-    y = _gaps_as_nan(y)
-    labels = y if type(y) is np.ndarray and y.ndim == 1 else column_or_1d(y, warn=True)
+    labels = plain_numbers(y)
+    if labels is None or labels.ndim != 1:
+        y = _gaps_as_nan(y)
+        labels = y if type(y) is np.ndarray and y.ndim == 1 else column_or_1d(y, warn=True)
     if labels.dtype.kind == "U" and isinstance(y, (list, tuple)):
         _encode_objects(np.array(y, object).ravel())  # refuses the NaN that NumPy has just spelt out
     _require_rows("y", len(labels), rows)
@@ -171,15 +193,21 @@ def _encode_objects(labels: NDArray[Any]) -> tuple[NDArray[Any], Int32Array]:
         codes = np.fromiter(map(positions.__getitem__, values), np.int32, len(values))
         return np.array(list(positions), object), codes
     kinds = ", ".join(sorted({"NaN" if value is np.nan else type(value).__name__ for value in distinct}))
-    raise ValueError(f"Unknown label type: y must hold only strings or only numbers, with no gaps, but holds {kinds}.")
+    gaps = (f"Input y has no value at row {row}. " for row, value in enumerate(values) if is_missing(value))
+    raise ValueError(
+        f"{next(gaps, '')}Unknown label type: y must hold only strings or only numbers, with no gaps, "
+        f"but holds {kinds}."
+    )
 
 
 def regression_targets(y: ArrayLike | None, rows: int, *, several: bool = False) -> Float64Array:
     """Return finite, contiguous float64 targets: a vector, or with `several` a matrix if given one."""
     _require_target(y)
-    if not (type(y) is np.ndarray and y.dtype == np.float64 and y.ndim in (1, 2) and y.size):
-        y = check_array(_gaps_as_nan(y), dtype=np.float64, ensure_2d=False, ensure_all_finite=False, input_name="y")
-    targets: Float64Array = np.require(y, np.float64, ("C", "A"))
+    numbers = plain_numbers(y)
+    if numbers is None or numbers.ndim not in (1, 2):
+        options = {"dtype": np.float64, "ensure_2d": False, "ensure_all_finite": False, "input_name": "y"}
+        numbers = check_array(_gaps_as_nan(y), **options)
+    targets: Float64Array = np.require(numbers, np.float64, ("C", "A"))
     _require_finite("y", targets)
     if targets.ndim > 1 and not several:
         targets = column_or_1d(targets, warn=True)

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <type_traits>
+#include <utility>
 
 #include "core/errors.hpp"
 #include "core/parallel.hpp"
@@ -139,6 +141,26 @@ void for_each_in_row(Csr<T, I> x, Index row, Visitor visitor) {
     for (Index k = x.starts[row]; k < x.starts[row + 1]; ++k) visitor(x.columns[k], x.values[k]);
 }
 
+// Returns the highest of some columns, or a negative one if there is any, and how many fail to rise.
+template <class I>
+std::pair<Index, Index> survey_columns(const I* columns, Index count) {
+    using Unsigned = std::make_unsigned_t<I>;
+    // Few enough for a counter that is as narrow as a column, which keeps the loop in one vector width.
+    constexpr Index block = Index{1} << 30;
+    auto farthest = static_cast<Unsigned>(columns[0]);
+    Index falls = 0;
+    for (Index begin = 1; begin < count; begin += block) {
+        const Index end = std::min(begin + block, count);
+        Unsigned in_block = 0;
+        for (Index k = begin; k < end; ++k) {
+            farthest = std::max(farthest, static_cast<Unsigned>(columns[k]));
+            in_block += columns[k] <= columns[k - 1];
+        }
+        falls += static_cast<Index>(in_block);
+    }
+    return {static_cast<I>(farthest), falls};
+}
+
 }  // namespace
 
 template <class T>
@@ -165,7 +187,8 @@ void require_finite(Context& context, const Matrix& x, const char* name, Missing
             for_each_in_row(form, i, [&](Index j, double value) {
                 if (!is_bad(value, missing)) return;
                 const char* what = std::isnan(value) ? "NaN" : "infinity";
-                reject("Input ", name, " contains ", what, " at row ", i, ", column ", j, ".");
+                const char* advice = std::isnan(value) ? " Fill the gaps with an imputer, or drop their rows." : "";
+                reject("Input ", name, " contains ", what, " at row ", i, ", column ", j, ".", advice);
             });
         }
     });
@@ -182,15 +205,10 @@ bool check_structure(const Matrix& x, Index capacity, const char* name) {
 
         // One flat loop vectorises where a loop over short rows would not. The columns may fall
         // only where a row begins, so those falls are taken off again.
-        auto lowest = columns[0], highest = columns[0];
-        Index falls = 0;
-        for (Index k = 1; k < count; ++k) {
-            lowest = std::min(lowest, columns[k]);
-            highest = std::max(highest, columns[k]);
-            falls += columns[k] <= columns[k - 1];
-        }
-        require(lowest >= 0 && highest < form.cols, "Sparse matrix ", name, " is corrupt: it holds index ",
-                lowest < 0 ? lowest : highest, " on an axis of length ", form.cols, ".");
+        const auto [farthest, all_falls] = survey_columns(columns, count);
+        require(farthest >= 0 && farthest < form.cols, "Sparse matrix ", name, " is corrupt: it holds index ", farthest,
+                " on an axis of length ", form.cols, ".");
+        Index falls = all_falls;
         for (Index i = 1; i < form.rows; ++i) {
             const Index k = starts[i];
             if (k > 0 && k < starts[i + 1]) falls -= columns[k] <= columns[k - 1];
