@@ -10,7 +10,7 @@ from sklearn.utils import get_tags
 
 from bench.support import find
 from bench.sweep.subjects import SUBJECTS
-from bench.sweep.tables import FORMS, bags, dense
+from bench.sweep.tables import FORMS, bags, dense, overlapping
 from bench.sweep.timing import Case, Entry
 
 SMALL = (150, 7, 3)
@@ -25,7 +25,7 @@ def cases():
             name = subject.path.rpartition(".")[2]
             words = [f"{shape[0]} x {shape[1]}", form, *(f"{key}={value}" for key, value in options.items())]
             if is_classifier(find("brisklearn", subject.path)()):
-                words.insert(1, f"{shape[2]} classes")
+                words.insert(1, f"{shape[2]} {'overlapping ' * (make is overlapping)}classes")
             parameters = subject.always | ({} if shape == SMALL else subject.effort) | options
             side = partial(entry, data=partial(make, *shape), form=form, parameters=parameters)
             yield Case(
@@ -46,25 +46,29 @@ def inputs(subject):
         not get_tags(find("brisklearn", subject.path)()).classifier_tags.multi_class if is_classifier(peer) else False
     )
     classes = 2 if binary else 3
-    small, middle, wide = (*SMALL[:2], classes), (rows, 24, classes), (110, min(3 * rows, 6000), 2)
+    small, middle, wide = (*SMALL[:2], classes), (rows, 24, classes), (110, min(3 * rows, subject.widest), 2)
 
     forms = DENSE_FORMS + SPARSE_FORMS * takes_sparse + ["weights"] * accepts(peer.fit, "sample_weight")
     for shape in (small, middle):
         yield from ((dense, shape, form, {}) for form in forms)
         yield from ((dense, shape, "float64", options) for options in subject.options)
-    yield from ((dense, small, form, {}) for form in ("list", "Polars"))
+    yield dense, small, "Polars", {}
+    if "TSNE" not in subject.path:  # scikit-learn's takes no lists
+        yield dense, small, "list", {}
     yield from ((dense, middle, form, {}) for form in ("integers", "Polars"))
     yield dense, (growth * rows, 5, 2), "float64", {}
     yield from ((dense, wide, form, {}) for form in ("float64", "Fortran"))
     yield from ((dense, wide, "float64", options) for options in subject.options if "max_features" in options)
     yield dense, (growth * rows, 90, 2), "float64", {}
     yield dense, (growth * rows, 90, 2), "float32", {}
+    if is_classifier(peer):
+        yield from ((overlapping, shape, "float64", {}) for shape in (small, middle, (2 * rows, 90, 2)))
     if is_classifier(peer) and not binary:
         yield dense, (rows, 24, 40), "float64", {}
     if takes_sparse:
-        yield from ((bags, (min(rows, 3000), 20_000, 2), form, {}) for form in ("CSR", "unsorted CSR"))
+        yield from ((bags, (min(rows, 3000), 4 * subject.widest, 2), form, {}) for form in ("CSR", "unsorted CSR"))
         if not binary and is_classifier(peer):
-            yield bags, (min(rows, 3000), 20_000, 8), "CSR", {}
+            yield bags, (min(rows, 3000), 4 * subject.widest, 8), "CSR", {}
 
 
 def accepts(function, parameter):
@@ -89,7 +93,13 @@ def entry(kind, data, form, parameters):
         queries.remove("score_samples")  # scikit-learn's takes no sparse rows
     calls |= {query: partial(ask, model, query, batch) for query in queries}
     calls |= {f"{query}, one row": partial(ask, model, query, row) for query in queries[:1]}
-    return Entry(calls, partial(quality, model, held_out, answers))
+
+    def score(random_state):
+        if seed and random_state != model.random_state:
+            model.set_params(random_state=random_state).fit(X, y, **weights)
+        return quality(model, held_out, answers)
+
+    return Entry(calls, score)
 
 
 def as_flags(convert, X):

@@ -51,7 +51,7 @@ def entry(library, function, name, options, as_matrix=False):
             return list(answer)
         return dict(answer) if function == "degree" and not as_matrix else answer  # NetworkX's is a lazy view
 
-    def size():
+    def size(_):
         answer = call()
         if isinstance(answer, list):
             return np.log(len(answer))

@@ -13,6 +13,7 @@ class Subject:
     peer: str | None = None  # where scikit-learn has no class of this name
     iterative: bool = True
     growth: int = 10  # the large shapes have this many times the rows
+    widest: int = 5000  # columns of a dense table; a sparse one has four times as many
 
 
 def each(**values):
@@ -78,13 +79,21 @@ SUBJECTS = [
     Subject("ensemble.AnyBoostClassifier", 2000, [], FEW_TREES, peer="ensemble.AdaBoostClassifier", growth=4),
     Subject("neural_network.MLPClassifier", 2000, MLP, {"max_iter": 8}),
     Subject("neural_network.MLPRegressor", 2000, MLP, {"max_iter": 8}),
-    Subject("neural_network.BernoulliRBM", 1000, each(batch_size=[100], n_components=[16]), {"n_iter": 2}, growth=5),
+    Subject(
+        "neural_network.BernoulliRBM",
+        1000,
+        each(batch_size=[100], n_components=[16]),
+        {"n_iter": 2},
+        growth=5,
+        widest=700,
+    ),
     Subject(
         "decomposition.PCA",
         10_000,
         each(n_components=[None, 0.9], whiten=[True], svd_solver=["full", "randomized", "arpack"]),
         always={"n_components": 3},
         iterative=False,
+        widest=1500,
     ),
     Subject("decomposition.TruncatedSVD", 10_000, each(algorithm=["arpack"], n_components=[6]), iterative=False),
     Subject(

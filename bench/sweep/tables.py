@@ -30,12 +30,12 @@ def _with_held_out(rows):
 
 
 @cache
-def dense(rows, columns, classes):
+def dense(rows, columns, classes, separation=1.0):
     """Return training and held-out rows: correlated columns that are in turn normal, skewed, counts and flags."""
     rng = np.random.default_rng([rows, columns, classes])
     count, causes = _with_held_out(rows), min(columns, 10)
     labels = rng.permutation(count) % classes
-    hidden = rng.normal(size=(classes, causes))[labels] + 0.8 * rng.normal(size=(count, causes))
+    hidden = separation * rng.normal(size=(classes, causes))[labels] + 0.8 * rng.normal(size=(count, causes))
     X = hidden @ rng.normal(size=(causes, columns)) / np.sqrt(2 * causes)
     X += 0.4 * rng.standard_normal(X.shape, np.float32)
     X[:, 1::4] = np.exp(0.6 * X[:, 1::4])
@@ -43,6 +43,11 @@ def dense(rows, columns, classes):
     X[:, 3::4] = X[:, 3::4] > 0.5
     targets = hidden[:, :3] @ [0.6, -0.4, 0.3] + 0.5 * np.sin(2 * hidden[:, 3]) + 0.1 * rng.normal(size=count)
     return _split(Table(X, labels, targets), rows)
+
+
+def overlapping(rows, columns, classes):
+    """Return a table whose classes no model can tell apart well, so that trees are deep and support vectors many."""
+    return dense(rows, columns, classes, separation=0.3)
 
 
 @cache

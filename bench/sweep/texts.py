@@ -53,7 +53,7 @@ def transformer(model, X, one):
         "transform": lambda: model.transform(X),
         f"transform, {one}": lambda: model.transform(first),
     }
-    return Entry(calls, lambda: float(np.log(abs(model.transform(X)).sum())))
+    return Entry(calls, lambda _: float(np.log(abs(model.transform(X)).sum())))
 
 
 def pair(subject, words, side, *arguments):

@@ -5,6 +5,7 @@ import time
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import NamedTuple
 
 # A first look is brief. A ratio that is near its goal gets a longer one, so that noise does not decide it.
@@ -12,15 +13,16 @@ GLANCE_SECONDS = 0.005
 STUDY_SECONDS = 0.1
 NEAR = 1.25
 
-# Scores on held-out rows differ by this much between two seeds of one library.
+# An answer is worse if its score is lower by this much: with the first seed, and then on average over all.
 QUALITY_SLACK = 0.05
+SEEDS = range(8)
 
 
 class Entry(NamedTuple):
-    """One side's calls, in an order that works, and a score of its answer, where more is better and 1 is typical."""
+    """One side's calls, in an order that works, and the score of its answer for a seed, where more is better."""
 
     calls: dict[str, Callable]
-    quality: Callable[[], float] | None = None
+    quality: Callable[[int], float] | None = None
 
 
 @dataclass(frozen=True)
@@ -71,16 +73,19 @@ def compare(case):
         if near := [call for call in calls if theirs[call] < NEAR * case.goals.get(call, 1) * ours[call]]:
             for times, side in zip((ours, theirs), sides, strict=True):
                 times |= {call: min(times[call], t) for call, t in best_times(side, near, STUDY_SECONDS).items()}
-        worse = is_worse(*sides)
+        blamed = calls[0] if is_worse(*sides) else None
     return [
-        Result(case.subject, case.input, call, ours[call], theirs[call], case.goals.get(call, 1), worse and first)
+        Result(case.subject, case.input, call, ours[call], theirs[call], case.goals.get(call, 1), call == blamed)
         for call in calls
-        for first in [call == calls[0]]
     ]
 
 
 def is_worse(ours, theirs):
-    return ours.quality is not None and not ours.quality() >= theirs.quality() - QUALITY_SLACK
+    def loses(seeds):
+        our_score, their_score = (fmean(map(side.quality, seeds)) for side in (ours, theirs))
+        return not our_score >= their_score - QUALITY_SLACK * max(1, abs(their_score))
+
+    return ours.quality is not None and loses(SEEDS[:1]) and loses(SEEDS)
 
 
 def best_times(entry, calls, seconds):
