@@ -180,11 +180,28 @@ def test_learns_digits_and_sets_of_labels():
     assert model.score(X, Y) == 1
 
 
-def test_a_few_sparse_rows_predict_as_dense_ones_do():
-    X = sparse.random_array((60, 400), density=0.03, format="csr", rng=np.random.default_rng(0))
-    model = MLPRegressor(hidden_layer_sizes=(5,), max_iter=2).fit(X, np.arange(60))
-    for rows in (X[:1], X[5:8], sparse.csr_array((2, 400))):
-        np.testing.assert_allclose(model.predict(rows), model.predict(rows.toarray()), atol=1e-13)
+@pytest.mark.kernel
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("width", [1, 5, 32, 45])
+def test_sparse_rows_predict_as_dense_ones_do(width, dtype):
+    X = sparse.random_array((300, 400), density=0.05, format="csr", dtype=dtype, rng=np.random.default_rng(0))
+    model = MLPRegressor("poisson", (width,), max_iter=2, random_state=0).fit(X, np.arange(300))
+    for arrange in (np.copy, np.asfortranarray):
+        model.coefs_ = [arrange(weights) for weights in model.coefs_]
+        for rows in (X, X[:1], X[5:8].astype(np.float64), sparse.csr_array((2, 400))):
+            np.testing.assert_allclose(model.predict(rows), model.predict(rows.toarray()), 100 * np.finfo(dtype).eps)
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("rows", [3, 49, 130, 700])
+def test_a_large_network_predicts_as_the_reference_does_on_any_threads(rows, dtype):
+    X = np.random.default_rng(0).random((700, 530), dtype)
+    model = MLPClassifier((1100, 70), max_iter=1, random_state=0).fit(X[:3], [0, 1, 2])
+    layers = [np.vstack(arrays) for arrays in zip(model.coefs_, model.intercepts_, strict=True)]
+    found = model.predict_proba(X[:rows])
+    np.testing.assert_allclose(found, reference.predict(layers, X[:rows]), atol=100 * np.finfo(dtype).eps)
+    np.testing.assert_array_equal(model.set_params(n_jobs=1).predict_proba(np.asfortranarray(X[:rows])), found)
 
 
 @pytest.mark.kernel

@@ -22,6 +22,7 @@ from brisklearn.neural_network import (
     Flatten,
     Input,
     MaxPooling2D,
+    RMSprop,
     Sequential,
     to_categorical,
 )
@@ -114,7 +115,7 @@ def test_metrics_follow_the_shuffled_samples_and_the_kind_of_loss():
     assert results["acc"] == np.mean((model.predict(X) > 0.5) == ONE_HOT)
 
 
-@pytest.mark.parametrize("optimizer", [Adam(0.01), SGD(0.1, momentum=0.9, nesterov=True)])
+@pytest.mark.parametrize("optimizer", [Adam(0.01), SGD(0.1, momentum=0.9, nesterov=True), RMSprop(momentum=0.5)])
 def test_batches_add_up_to_a_fit_across_pickles_and_copies(optimizer):
     model = compiled(optimizer=optimizer)
     for first in range(0, 150, 40):
@@ -122,6 +123,21 @@ def test_batches_add_up_to_a_fit_across_pickles_and_copies(optimizer):
         model = copy.deepcopy(pickle.loads(pickle.dumps(model)))
     expected = weights_after(compiled(optimizer=optimizer), X, LABELS, batch_size=40, shuffle=False)
     np.testing.assert_equal(model.get_weights(), expected)
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize(("optimizer", "rho", "momentum"), [("RMSprop", 0.9, 0), (RMSprop(0.001, 0.5, 0.8), 0.5, 0.8)])
+def test_rmsprop_follows_its_formula(optimizer, rho, momentum):
+    model = Sequential([Input((4,)), Dense(3, use_bias=False)], random_state=0)
+    model.compile(optimizer, "mse")
+    weights, square, step = model.get_weights()[0].astype(np.float64), 0, 0
+    for _ in range(5):
+        model.train_on_batch(X, ONE_HOT)
+        gradient = 2 * X.T @ (X @ weights - ONE_HOT) / ONE_HOT.size
+        square = rho * square + (1 - rho) * gradient**2
+        step = momentum * step + 0.001 * gradient / np.sqrt(square + 1e-7)
+        weights -= step
+    np.testing.assert_allclose(model.get_weights()[0], weights, atol=1e-6)
 
 
 def test_class_weights_are_sample_weights_that_spare_the_validation_set():
@@ -294,7 +310,7 @@ IMAGE = Input((4, 4, 1))
         (lambda: compiled().set_weights([]), "4 arrays"),
         (lambda: compiled(loss="hinge"), "'loss'"),
         (lambda: compiled(metrics=["auc"]), "'metrics'"),
-        (lambda: compiled(optimizer="rmsprop"), "'optimizer'"),
+        (lambda: compiled(optimizer="adagrad"), "'optimizer'"),
         (lambda: Sequential([Dense(1)]).fit(X, LABELS), "compile"),
         (lambda: Dense(0), "'units'"),
         (lambda: Dense(1, "gelu"), "'activation'"),

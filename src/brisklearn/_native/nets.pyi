@@ -24,6 +24,7 @@ class Optimizer(IntEnum):
     momentum = ...
     nesterov = ...
     adam = ...
+    rmsprop = ...
 
 class Slot(IntEnum):
     parameters = ...
@@ -46,6 +47,9 @@ class Network:
 
     def save(self, slot: Slot) -> FloatArray:
         """Return the same arrays, end to end."""
+
+    def take(self, moment: Slot) -> FloatArray:
+        """Return the same for a moment, which the network then forgets."""
 
     def predict(self, call: Call, X: Matrix) -> FloatArray:
         """Return the outputs for each row, and reject NaN and infinity."""
@@ -74,7 +78,7 @@ class Network:
     ) -> tuple[int, float, bool]:
         """Run L-BFGS on that objective. Return its steps, the value reached, and whether it kept to its limits."""
 
-def predict_few(
+def predict_dense(
     call: Call, arrays: list[FloatArray], activations: Iterable[Activation], loss: Loss, X: Matrix, dtype: DTypeLike
 ) -> FloatArray:
     """Return what a network of dense layers would predict, without copying its arrays."""

@@ -41,6 +41,7 @@ cdef extern from "nets/model.hpp" namespace "brisk::nets" nogil:
         momentum
         nesterov
         adam
+        rmsprop
 
     cpdef enum class Slot:
         parameters
@@ -92,13 +93,14 @@ cdef extern from "nets/model.hpp" namespace "brisk::nets" nogil:
         Index parameter_count()
         void load(Slot, const vector[Matrix]&) except +
         void save(Slot, Floats) except +
+        void forget(Slot) except +
         void predict(Context&, const Matrix&, Floats) except +
         EpochLoss train_epoch(Context&, const Samples&, const EpochOptions&, Floats) except +
         double assess(Context&, const Samples&, Floats) except +
         double evaluate(Context&, const Samples&, double, Span[const double], Span[double]) except +
         LbfgsResult minimise(Context&, const Samples&, double, const LbfgsOptions&) except +
 
-    void few "brisk::nets::predict_few"(
+    void run_dense "brisk::nets::predict_dense"(
         Context&, const vector[Matrix]&, const vector[Activation]&, Loss, const Matrix&, Floats
     ) except +
 
@@ -181,6 +183,11 @@ cdef class Network:
             self.model.save(slot, out)
         return flat
 
+    def take(self, Slot moment):
+        flat = self.save(moment)
+        self.model.forget(moment)
+        return flat
+
     def predict(self, Call call not None, X):
         cdef Matrix x = read_matrix(X)
         outputs = np.empty((x.rows(), self.model.outputs()), self.dtype)
@@ -230,7 +237,7 @@ cdef class Network:
         return result.iterations, result.value, not ran_out
 
 
-def predict_few(Call call not None, list arrays, activations, Loss loss, X, dtype):
+def predict_dense(Call call not None, list arrays, activations, Loss loss, X, dtype):
     cdef vector[Matrix] matrices = matrices_of(arrays)
     cdef vector[Activation] functions
     cdef Activation function
@@ -240,7 +247,7 @@ def predict_few(Call call not None, list arrays, activations, Loss loss, X, dtyp
     outputs = np.empty((x.rows(), arrays[-1].size), dtype)
     cdef Floats out = floats_of(outputs)
     with nogil:
-        few(call.context[0], matrices, functions, loss, x, out)
+        run_dense(call.context[0], matrices, functions, loss, x, out)
     return outputs
 
 

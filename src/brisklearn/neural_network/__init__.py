@@ -7,7 +7,7 @@ from brisklearn.neural_network._rbm import BernoulliRBM
 from brisklearn.neural_network.callbacks import Callback, EarlyStopping
 from brisklearn.neural_network.layers import Activation, Conv2D, Dense, Dropout, Flatten, Input, MaxPool2D, MaxPooling2D
 from brisklearn.neural_network.models import Sequential
-from brisklearn.neural_network.optimizers import SGD, Adam
+from brisklearn.neural_network.optimizers import SGD, Adam, RMSprop
 from brisklearn.neural_network.utils import to_categorical
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "MLPRegressor",
     "MaxPool2D",
     "MaxPooling2D",
+    "RMSprop",
     "Sequential",
     "to_categorical",
 ]

@@ -21,7 +21,6 @@ from brisklearn.neural_network._trainer import (
     LayerSpec,
     Samples,
     UpdateRule,
-    dense_layers,
     dense_outputs,
     load,
     split_layers,
@@ -132,15 +131,14 @@ class BaseMLP(Estimator):
         seed = self.random_state
         rng = seed if isinstance(seed, np.random.Generator) else check_random_state(seed)
         widths = [X.shape[1], *self._hidden_widths(), head[1]]
-        if not self._resumes(partial):
-            self._start(widths, head[0], X.dtype, rng)
-        elif (widths, head[0]) != (fitted := (self._widths(), self.out_activation_)):
-            raise ValueError(
-                f"Cannot go on from the fitted network, with layers and output {fitted}: y and the parameters now "
-                f"call for {widths, head[0]}. Fit afresh, with warm_start=False."
-            )
-        network = kernels.Network(self._layers(), _LOSSES[self.out_activation_], self.coefs_[0].dtype)
-        load(network, kernels.Slot.parameters, self.coefs_, self.intercepts_)
+        layers = [
+            LayerSpec(kernels.LayerKind.dense, inputs, outputs, activation)
+            for (inputs, outputs), activation in zip(pairwise(widths), self._activations(len(widths) - 1), strict=True)
+        ]
+        if self._resumes(partial):
+            network = self._resume(layers, widths, head[0])
+        else:
+            network = self._start(layers, head[0], X.dtype, rng)
         samples = Samples(X, y, weights, rows_that_count(X, weights, self.n_jobs))
 
         unit = "step" if self.solver == "lbfgs" else "epoch"
@@ -148,8 +146,9 @@ class BaseMLP(Estimator):
             if self.solver == "lbfgs":
                 parameters = self._minimise(call, network, samples)
             else:
-                parameters = self._descend(call, network, samples, rng, partial)
-        self.coefs_, self.intercepts_ = split_layers(parameters, self._layers())
+                state = self._resume_optimizer(network, layers, partial)
+                parameters = self._descend(call, network, samples, state, rng, partial)
+        self.coefs_, self.intercepts_ = split_layers(parameters, layers)
 
     def _hidden_widths(self) -> list[int]:
         widths = list(self.hidden_layer_sizes) if np.iterable(self.hidden_layer_sizes) else [self.hidden_layer_sizes]
@@ -157,32 +156,37 @@ class BaseMLP(Estimator):
             raise ValueError(f"hidden_layer_sizes must be > 0, and whole numbers. Got {widths} instead.")
         return [int(width) for width in widths]
 
-    def _widths(self) -> list[int]:
-        return [len(self.coefs_[0]), *map(len, self.intercepts_)]
-
-    def _start(self, widths: list[int], output: str, dtype: np.dtype[Any], rng: Generator) -> None:
+    def _start(self, layers: list[LayerSpec], output: str, dtype: np.dtype[Any], rng: Generator) -> kernels.Network:
         """Draw Glorot and Bengio's initial weights, in the order in which scikit-learn draws them."""
-        self.n_layers_, self.n_outputs_, self.out_activation_, self.t_ = len(widths), widths[-1], output, 0
-        self.coefs_, self.intercepts_ = [], []
-        for inputs, outputs in pairwise(widths):
-            bound = math.sqrt((2 if self.activation == "logistic" else 6) / (inputs + outputs))
-            values = rng.uniform(-bound, bound, (inputs + 1, outputs)).astype(dtype, copy=False)
-            self.coefs_.append(values[:-1])
-            self.intercepts_.append(values[-1])
-        for name in ("loss_curve_", "best_loss_", "validation_scores_", "best_validation_score_", "_optimizer_state"):
-            self.__dict__.pop(name, None)
+        self.n_layers_, self.n_outputs_, self.out_activation_, self.t_ = len(layers) + 1, layers[-1].outputs, output, 0
+        self._forget("loss_curve_", "best_loss_", "validation_scores_", "best_validation_score_", "_optimizer_state")
+        blocks = []
+        for layer in layers:
+            bound = math.sqrt((2 if self.activation == "logistic" else 6) / (layer.inputs + layer.outputs))
+            blocks.append(rng.uniform(-bound, bound, (layer.inputs + 1, layer.outputs)))
+        network = kernels.Network(layers, _LOSSES[output], dtype)
+        load(network, kernels.Slot.parameters, (block[:-1] for block in blocks), (block[-1] for block in blocks))
+        return network
 
-    def _activations(self) -> list[kernels.Activation]:
+    def _resume(self, layers: list[LayerSpec], widths: list[int], output: str) -> kernels.Network:
+        fitted = [len(self.coefs_[0]), *map(len, self.intercepts_)], self.out_activation_
+        if (widths, output) != fitted:
+            raise ValueError(
+                f"Cannot go on from the fitted network, with layers and output {fitted}: y and the parameters now "
+                f"call for {widths, output}. Fit afresh, with warm_start=False."
+            )
+        network = kernels.Network(layers, _LOSSES[output], self.coefs_[0].dtype)
+        load(network, kernels.Slot.parameters, self.coefs_, self.intercepts_)
+        return network
+
+    def _activations(self, layers: int) -> list[kernels.Activation]:
         self._rules["activation"].check("activation", self.activation, type(self).__name__)
-        return [kernels.Activation[self.activation]] * (len(self.coefs_) - 1) + [kernels.Activation.identity]
-
-    def _layers(self) -> list[LayerSpec]:
-        return dense_layers(self.coefs_, self._activations())
+        return [kernels.Activation[self.activation]] * (layers - 1) + [kernels.Activation.identity]
 
     def _outputs(self, X: MatrixLike) -> FloatArray:
         matrix, call = query_features(self, X, any_order=True), native_call(self.n_jobs)
         loss = _LOSSES[self.out_activation_]
-        return dense_outputs(call, matrix, self.coefs_, self.intercepts_, self._activations(), loss)
+        return dense_outputs(call, matrix, self.coefs_, self.intercepts_, self._activations(len(self.coefs_)), loss)
 
     def _divergence(self) -> ValueError:
         return ValueError(
@@ -200,7 +204,7 @@ class BaseMLP(Estimator):
             raise self._divergence()
         if not converged:
             self._warn_of_limit(f"lbfgs failed to converge in {self.n_iter_} iterations.", "max_iter and max_fun")
-        self.__dict__.pop("_optimizer_state", None)
+        self._forget("_optimizer_state")
         return network.save(kernels.Slot.parameters)
 
     def _normalised(self, samples: Samples, mean_weight: float) -> tuple[Samples, float]:
@@ -209,11 +213,16 @@ class BaseMLP(Estimator):
         return samples._replace(weights=weights), self.alpha / mean_weight
 
     def _descend(
-        self, call: core.Call, network: kernels.Network, samples: Samples, rng: Generator, partial: bool
+        self,
+        call: core.Call,
+        network: kernels.Network,
+        samples: Samples,
+        state: dict[str, Any],
+        rng: Generator,
+        partial: bool,
     ) -> FloatArray:
         """Run epochs of Adam or SGD until a stopping rule holds, and return the parameters to keep."""
         samples, validation = self._split(call, samples, rng) if self.early_stopping else (samples, None)
-        state = self._resume_optimizer(network, partial)
         state["rows"] += len(samples.rows)
         state["weight"] += _total_weight(samples)
         samples, penalty = self._normalised(samples, state["weight"] / state["rows"])
@@ -240,9 +249,9 @@ class BaseMLP(Estimator):
             if ended := self._ends_after(gain, state):
                 break
 
+        moments = [network.take(slot) for slot in self._update_rule(state).slots]
         parameters = network.save(kernels.Slot.parameters) if best is None else best
         # A second moment that has overflowed leaves its weight finite, but stuck.
-        moments = [network.save(slot) for slot in self._update_rule(state).slots]
         if not (np.isfinite(parameters).all() and np.isfinite(moments[-1]).all()) or (
             self.solver == "sgd" and self._blew_up(samples, first_losses[0], curve)
         ):
@@ -263,12 +272,11 @@ class BaseMLP(Estimator):
         )
         return samples._replace(rows=rows), copy
 
-    def _resume_optimizer(self, network: kernels.Network, partial: bool) -> dict[str, Any]:
+    def _resume_optimizer(self, network: kernels.Network, layers: list[LayerSpec], partial: bool) -> dict[str, Any]:
         """Return what `partial_fit` carries from call to call, and give the network its moments."""
         state: dict[str, Any] | None = getattr(self, "_optimizer_state", None)
         if not partial or state is None or state["solver"] != self.solver:
             return {"solver": self.solver, "steps": 0, "rows": 0, "weight": 0.0, "stalled": 0, "slowdown": 1.0}
-        layers = self._layers()
         for slot, flat in zip(self._update_rule(state).slots, state["moments"], strict=True):
             load(network, slot, *split_layers(flat, layers))
         return dict(state)

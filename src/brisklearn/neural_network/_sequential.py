@@ -133,7 +133,7 @@ class Sequential(Estimator):
 
         Parameters
         ----------
-        optimizer : Adam, SGD, "adam" or "sgd", default="adam"
+        optimizer : Adam, RMSprop, SGD or the name of one, default="adam"
             The rule for each step.
         loss : str
             "categorical_crossentropy" or "sparse_categorical_crossentropy" after softmax,

@@ -6,14 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 
 from brisklearn._base.types import Float64Array, FloatArray, Int32Array, Matrix
 from brisklearn._native import core
 from brisklearn._native import nets as kernels
-
-# Fewer rows than this do not repay copying the weights into a network, nor keep its threads busy.
-_FEW_ROWS = 64
 
 
 class Slide(NamedTuple):
@@ -66,7 +62,7 @@ class UpdateRule:
     optimizer: kernels.Optimizer
     rate: float
     first_decay: float  # the momentum, or Adam's beta 1
-    second_decay: float
+    second_decay: float  # Adam's beta 2, or RMSprop's rho
     epsilon: float
     steps_taken: int
     seed: int = 0  # for dropout
@@ -75,7 +71,7 @@ class UpdateRule:
     def slots(self) -> list[kernels.Slot]:
         """The moments that the optimiser keeps."""
         first, second = kernels.Slot.first_moment, kernels.Slot.second_moment
-        return [first, second] if self.optimizer == kernels.Optimizer.adam else [first]
+        return [first, second] if self.optimizer in (kernels.Optimizer.adam, kernels.Optimizer.rmsprop) else [first]
 
 
 def load(
@@ -97,27 +93,7 @@ def dense_outputs(
     if not 0 < len(weights) == len(biases):
         raise ValueError(f"The model has weights for {len(weights)} layers, but biases for {len(biases)}.")
     arrays = _in_turn(weights, biases)
-    dtype = np.result_type(X.dtype, arrays[0].dtype)
-    if isinstance(X, np.ndarray):
-        if len(X) <= _FEW_ROWS:
-            return kernels.predict_few(call, arrays, activations, loss, X, dtype)
-    elif 0 < X.nnz < X.shape[1] // 4 and X.shape[1] == len(arrays[0]):
-        # A few documents touch few of the first layer's weights, so only those are loaded.
-        core.require_finite(call, X)
-        used, columns = np.unique(X.indices[: X.nnz], return_inverse=True)
-        X = sparse.csr_array((X.data[: X.nnz], columns, X.indptr), (X.shape[0], len(used)))
-        arrays[0] = arrays[0][used]
-    network = kernels.Network(dense_layers(arrays[::2], activations), loss, dtype)
-    network.load(kernels.Slot.parameters, arrays)
-    return network.predict(call, X)
-
-
-def dense_layers(weights: Iterable[FloatArray], activations: Iterable[kernels.Activation]) -> list[LayerSpec]:
-    """Describe the dense layers that have these weights."""
-    return [
-        LayerSpec(kernels.LayerKind.dense, len(matrix), len(matrix[0]), activation)
-        for matrix, activation in zip(weights, activations, strict=True)
-    ]
+    return kernels.predict_dense(call, arrays, activations, loss, X, np.result_type(X.dtype, arrays[0].dtype))
 
 
 def _in_turn(weights: Iterable[ArrayLike], biases: Iterable[ArrayLike]) -> list[FloatArray]:

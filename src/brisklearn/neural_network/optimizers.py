@@ -7,7 +7,7 @@ from brisklearn._base import parameters as rules
 from brisklearn._native import nets as kernels
 from brisklearn.neural_network._trainer import UpdateRule
 
-__all__ = ["SGD", "Adam"]
+__all__ = ["SGD", "Adam", "RMSprop"]
 
 
 class Optimizer:
@@ -87,10 +87,46 @@ class SGD(Optimizer):
         return UpdateRule(kind, self.learning_rate, self.momentum, 0.0, 0.0, steps_taken, seed)
 
 
+@dataclass
+class RMSprop(Optimizer):
+    """Tieleman and Hinton's method, which divides each gradient by the root mean square of its recent values.
+
+    Parameters
+    ----------
+    learning_rate : float, default=0.001
+        The factor on that quotient.
+    rho : float, default=0.9
+        The decay of the running mean of the gradient's square.
+    momentum : float, default=0.0
+        The share of the last step that the next one repeats.
+    epsilon : float, default=1e-7
+        What is added to that mean before its root is taken.
+    """
+
+    _rules: ClassVar = {
+        "learning_rate": rules.NON_NEGATIVE,
+        "rho": rules.real(0, 1),
+        "momentum": rules.real(0, 1, "[]"),
+        "epsilon": rules.POSITIVE,
+    }
+
+    learning_rate: float = 0.001
+    rho: float = 0.9
+    momentum: float = 0.0
+    epsilon: float = 1e-7
+
+    def _update_rule(self, steps_taken: int, seed: int) -> UpdateRule:
+        rmsprop = kernels.Optimizer.rmsprop
+        return UpdateRule(rmsprop, self.learning_rate, self.momentum, self.rho, self.epsilon, steps_taken, seed)
+
+
+_BY_NAME: dict[str, type[Optimizer]] = {"adam": Adam, "rmsprop": RMSprop, "sgd": SGD}
+
+
 def as_optimizer(optimizer: Optimizer | str) -> Optimizer:
     """Return an optimizer as it is, or the default one of a name."""
     if isinstance(optimizer, Optimizer):
         return optimizer
     name = optimizer.lower() if isinstance(optimizer, str) else optimizer
-    (rules.one_of("adam", "sgd") | rules.instance_of(Optimizer, "an Adam or SGD")).check("optimizer", name)
-    return Adam() if name == "adam" else SGD()
+    (rules.one_of(*_BY_NAME) | rules.instance_of(Optimizer, "an Adam, RMSprop or SGD")).check("optimizer", name)
+    return _BY_NAME[name]()

@@ -5,6 +5,7 @@
 #include "core/denormals.hpp"
 #include "core/parallel.hpp"
 #include "linalg/product.hpp"
+#include "nets/columns.hpp"
 
 namespace brisk::nets {
 namespace {
@@ -79,8 +80,7 @@ void multiply_bands(Context& context, const Matrix& x, Span<const std::int32_t> 
             InputBand<T>& band = bands[i / batch];
             const Index row = i % batch;
             const Range block{row, row + std::min({batch - row, items.end - i, most_rows_at_once})};
-            multiply_band(x.visit_dense([&](auto form) { return Matrix(form.col_slice(band.columns)); }),
-                          rows.slice(block), in_place(weights.row_slice(band.columns)),
+            multiply_band(columns_of(x, band.columns), rows.slice(block), in_place(weights.row_slice(band.columns)),
                           band.values.view().row_slice(block), band.sums.view().row_slice(block));
             i += block.size();
         }

@@ -15,11 +15,11 @@ namespace {
 constexpr Index rows_to_assess_at_once = 256;
 
 template <class T>
-std::vector<Learner<T>> learners_of(Network<T>& network, Optimizer optimizer) {
+std::vector<Learner<T>> learners_of(Network<T>& network, const EpochOptions& options) {
     std::vector<Learner<T>> learners;
     for (Index k = 0; k < network.layer_count(); ++k) {
         learners.push_back({network.slot(Slot::parameters, k), network.slot(Slot::first_moment, k),
-                            optimizer == Optimizer::adam ? network.slot(Slot::second_moment, k) : Dense<T>()});
+                            options.has_second_moment() ? network.slot(Slot::second_moment, k) : Dense<T>()});
     }
     return learners;
 }
@@ -30,7 +30,7 @@ template <class T>
 EpochLoss train_epoch(Context& context, Network<T>& network, const Samples& samples, const EpochOptions& options,
                       Dense<T> outputs) {
     const Plan plan = network.plan(samples.x, options.batch_size, context.threads());
-    const std::vector<Learner<T>> learners = learners_of(network, options.optimizer);
+    const std::vector<Learner<T>> learners = learners_of(network, options);
     std::vector<double> squares(network.tiles().size());
     Workspace<T> work = network.make_workspace(samples.x, options.batch_size, Purpose::train, plan.threads());
     work.outputs = outputs;

@@ -5,6 +5,7 @@ kernel_sources += files(
   'layer.cpp',
   'loss.cpp',
   'model.cpp',
+  'multiply_in_place.cpp',
   'network.cpp',
   'objective.cpp',
   'optimizer.cpp',

@@ -126,6 +126,11 @@ void Model::save(Slot slot, Floats flat) {
         [&](auto& network) { write_slot(network, slot, span_for(network, flat, network.parameter_count())); });
 }
 
+void Model::forget(Slot moment) {
+    require(moment != Slot::parameters, "A network cannot forget its parameters.");
+    state_->visit([&](auto& network) { network.forget(moment); });
+}
+
 void Model::check(const Matrix& x) const {
     const Index inputs = state_->visit([](auto& network) { return network.inputs(); });
     require(x.rows() > 0 && x.cols() == inputs, "X must have rows, and the network's ", inputs, " columns.");
@@ -199,13 +204,15 @@ descent::LbfgsResult Model::minimise(Context& context, const Samples& samples, d
     return result;
 }
 
-void predict_few(Context& context, const std::vector<Matrix>& arrays, const std::vector<Activation>& activations,
-                 Loss loss, const Matrix& x, Floats out) {
+void predict_dense(Context& context, const std::vector<Matrix>& arrays, const std::vector<Activation>& activations,
+                   Loss loss, const Matrix& x, Floats out) {
     require(!arrays.empty() && arrays.size() == 2 * activations.size(), "Each layer needs its weights and biases.");
+    require(x.rows() > 0, "X must have rows.");
     Index width = x.cols();
     for (std::size_t k = 0; k < activations.size(); ++k) {
         require(!arrays[2 * k].is_sparse() && arrays[2 * k].cols() > 0, "Layer ", k,
                 " needs a dense array of weights.");
+        require(activations[k] != Activation::softmax, "Only the loss may apply softmax.");
         require_fit(arrays[2 * k], arrays[2 * k + 1], k, width, arrays[2 * k].cols());
         width = arrays[2 * k].cols();
     }

@@ -25,6 +25,9 @@ class Model {
     // Writes the same arrays, end to end.
     void save(Slot slot, Floats flat);
 
+    // Makes a moment zero again, and frees its memory.
+    void forget(Slot moment);
+
     // These three reject NaN and infinity in the values that they read. The last two need not be
     // given room for the outputs, which come in the order of samples.rows.
     void predict(Context& context, const Matrix& x, Floats out) const;
@@ -49,8 +52,7 @@ class Model {
 };
 
 // What a Model of dense layers would predict from these `arrays`, which are read where they lie.
-// For a few rows of a dense `x` that is quicker than copying them in, and it gives the same bits.
-void predict_few(Context& context, const std::vector<Matrix>& arrays, const std::vector<Activation>& activations,
-                 Loss loss, const Matrix& x, Floats out);
+void predict_dense(Context& context, const std::vector<Matrix>& arrays, const std::vector<Activation>& activations,
+                   Loss loss, const Matrix& x, Floats out);
 
 }  // namespace brisk::nets

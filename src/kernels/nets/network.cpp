@@ -91,6 +91,11 @@ Dense<T> Network<T>::slot(Slot which, Index layer) {
 }
 
 template <class T>
+void Network<T>::forget(Slot moment) {
+    for (auto& moments : moments_) moments[moment == Slot::second_moment] = {};
+}
+
+template <class T>
 void Network<T>::prepare_to_train() {
     for (Index k = first_learner_ + 1; k < layer_count() && !trains_; ++k) layers_[k]->prepare_backward();
     trains_ = true;

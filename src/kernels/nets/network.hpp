@@ -67,6 +67,7 @@ class Network {
 
     // A layer's parameters, or one of their moments, which are made as zeros on first use.
     Dense<T> slot(Slot which, Index layer);
+    void forget(Slot moment);
 
     // Must follow any change to parameters, before the next `propagate`: the first for a
     // change to all of them, and the second, which any thread may call, for later ones to a tile.

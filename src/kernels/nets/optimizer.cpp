@@ -40,7 +40,7 @@ double Step::apply(const Learner<T>& learner, const Tile& tile, Exactly<Dense<co
     const T keep_first = narrow(options_.first_decay), keep_second = narrow(options_.second_decay);
     const Dense<T> first = learner.first_moment, second = learner.second_moment;
 
-    if (options_.optimizer != Optimizer::adam) {
+    if (!options_.has_second_moment()) {
         const bool looks_ahead = options_.optimizer == Optimizer::nesterov;
         return move_tile(learner.values, tile, gradient, share, penalty, [=](Index i, Index j, Batch<T> g) {
             const Batch<T> m = keep_first * load(first.row(i) + j) - rate * g;
@@ -50,12 +50,23 @@ double Step::apply(const Learner<T>& learner, const Tile& tile, Exactly<Dense<co
     }
     const T take_first = narrow(1 - options_.first_decay), take_second = narrow(1 - options_.second_decay);
     const T epsilon = std::max(narrow(options_.epsilon), std::numeric_limits<T>::min());
+    const auto next_second = [=](Index i, Index j, Batch<T> g) {
+        const Batch<T> v = keep_second * load(second.row(i) + j) + take_second * g * g;
+        store(second.row(i) + j, v);
+        return v;
+    };
+    if (options_.optimizer == Optimizer::rmsprop) {
+        return move_tile(learner.values, tile, gradient, share, penalty, [=](Index i, Index j, Batch<T> g) {
+            const Batch<T> scaled = g / xsimd::sqrt(next_second(i, j, g) + epsilon);
+            const Batch<T> m = keep_first * load(first.row(i) + j) - rate * scaled;
+            store(first.row(i) + j, m);
+            return m;
+        });
+    }
     return move_tile(learner.values, tile, gradient, share, penalty, [=](Index i, Index j, Batch<T> g) {
         const Batch<T> m = keep_first * load(first.row(i) + j) + take_first * g;
-        const Batch<T> v = keep_second * load(second.row(i) + j) + take_second * g * g;
         store(first.row(i) + j, m);
-        store(second.row(i) + j, v);
-        return -rate * m / (xsimd::sqrt(v) + epsilon);
+        return -rate * m / (xsimd::sqrt(next_second(i, j, g)) + epsilon);
     });
 }
 

@@ -4,6 +4,7 @@
 //     Nesterov   the same m                                     w += b1 m - r g
 //     Adam       m = b1 m + (1 - b1) g,  v = b2 v + (1 - b2) g^2,
 //                w -= r sqrt(1 - b2^t) / (1 - b1^t) * m / (sqrt(v) + epsilon)     (Kingma and Ba)
+//     RMSprop    the same v,  m = b1 m - r g / sqrt(v + epsilon),  w += m         (Tieleman and Hinton)
 #pragma once
 
 #include "core/views.hpp"
@@ -12,7 +13,7 @@
 
 namespace brisk::nets {
 
-// One layer's parameters and moments, padded to whole vectors. Only Adam has the second moment.
+// One layer's parameters and moments, padded to whole vectors. Plain momentum has no second one.
 template <class T>
 struct Learner {
     Dense<T> values, first_moment, second_moment;

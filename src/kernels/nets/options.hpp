@@ -63,7 +63,7 @@ struct Samples {
     double weight_at(Index position) const { return weights.empty() ? scale : scale * weights[rows[position]]; }
 };
 
-enum class Optimizer { momentum, nesterov, adam };
+enum class Optimizer { momentum, nesterov, adam, rmsprop };
 
 struct EpochOptions {
     Optimizer optimizer = Optimizer::adam;
@@ -72,9 +72,11 @@ struct EpochOptions {
     double rate = 1e-3;
     double penalty = 0;
     double first_decay = 0.9;     // the momentum, or Adam's beta 1
-    double second_decay = 0.999;  // Adam's beta 2
+    double second_decay = 0.999;  // Adam's beta 2, or RMSprop's rho
     double epsilon = 1e-8;
     std::uint64_t seed = 0;  // with the step's number, it decides what dropout drops
+
+    bool has_second_moment() const { return optimizer == Optimizer::adam || optimizer == Optimizer::rmsprop; }
 };
 
 // The two terms of the batches' objectives, each averaged over the samples of an epoch.

@@ -1,57 +1,96 @@
 #include "nets/predict_in_place.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <array>
 
 #include "core/denormals.hpp"
 #include "core/parallel.hpp"
-#include "linalg/padded_matrix.hpp"
-#include "linalg/product.hpp"
+#include "linalg/panels.hpp"
 #include "nets/activation.hpp"
+#include "nets/columns.hpp"
 #include "nets/loss.hpp"
+#include "nets/multiply_in_place.hpp"
 
 namespace brisk::nets {
 namespace {
 
-// The weights are read once, from memory, as this many streams: few enough for the hardware to follow.
-constexpr Index rows_at_once = 16;
+// A slab of rows reads all the weights. This many repay that, and their signals stay in cache.
+constexpr Index most_slab_rows = 40 * tile_rows;
 
-// Reading a vector of weights, and each multiply-add with it.
-constexpr double nanoseconds_a_read = 1, nanoseconds_a_product = 0.2;
+// With fewer rows than this for each thread, it is better that each reads a part of the weights.
+constexpr Index least_slab_rows = 16 * tile_rows;
 
-// A block of weights, readable in whole vectors. Past its end a row may run on into the next ones,
-// which only fills the product's padding. The last rows, and other layouts, are copied to `spare`.
+// Unless the weights are so few that every thread can keep them all in its cache.
+constexpr Index most_cached_bytes = 512 << 10;
+
+// Reading a vector of weights from memory, each multiply-add with it, and what a row costs besides.
+constexpr double nanoseconds_a_read = 1, nanoseconds_a_product = 0.2, nanoseconds_of_overhead = 20;
+
 template <class T>
-Dense<const T> readable(const Matrix& weights, Range rows, Range cols, PaddedMatrix<T>& spare) {
-    return weights.visit_dense([&](auto form) -> Dense<const T> {
-        const auto block = form.row_slice(rows).col_slice(cols);
-        if constexpr (std::is_same_v<decltype(form), Dense<const T>>) {
-            const bool has_room = padded<T>(form.cols) <= (form.rows - rows.end + 1) * form.cols;
-            if (form.col_stride == 1 && form.row_stride == form.cols && has_room) return block;
-        }
-        if (spare.rows() < rows.size()) spare = PaddedMatrix<T>(rows.size(), cols.size());
-        copy_rows(block, Range{0, rows.size()}, spare.view());
-        return spare.view().row_slice({0, rows.size()});
-    });
-}
+class Forward {
+  public:
+    Forward(Context& context, const std::vector<Matrix>& arrays, const std::vector<Activation>& activations)
+        : context_(context), arrays_(arrays), activations_(activations), strips_(context) {}
 
-// sums = values weights, with a strip of columns for each thread.
-template <class T>
-void multiply_in_place(Context& context, Dense<const T> values, const Matrix& weights, Dense<T> sums) {
-    const double vectors = static_cast<double>(weights.rows()) / lanes<T>;
-    const Index grain =
-        grain_for(vectors * (nanoseconds_a_read + nanoseconds_a_product * static_cast<double>(values.rows)));
-    parallel_for(context, Chunks(sums.cols, grain, context.threads(), panel_width<T>), [&](Range cols, int) {
-        // Sums that are rewritten this often must lie apart, or each core prefetches another's.
-        PaddedMatrix<T> own = PaddedMatrix<T>::staggered(sums.rows, cols.size()), spare;
-        for (Index i = 0; i < weights.rows(); i += rows_at_once) {
-            context.check_interrupt();
-            const FlushDenormals flush;
-            const Range rows{i, std::min(i + rows_at_once, weights.rows())};
-            multiply(values.col_slice(rows), in_place(readable(weights, rows, cols, spare)), own.view(), Update::add);
+    // Returns the last layer's values, or no rows if it met NaN or infinity.
+    Dense<T> run(Matrix x) {
+        Dense<T> values;
+        for (std::size_t k = 0; k < activations_.size(); ++k, x = values) {
+            values = signals_[k % 2].shaped(x.rows(), arrays_[2 * k].cols());
+            if (!apply_layer(k, x, values)) return {};
         }
-        copy_rows(own.view(), Range{0, sums.rows}, sums.col_slice(cols));
-    });
+        return values;
+    }
+
+  private:
+    // What a thread needs for its strip of a layer's columns.
+    struct Strip {
+        SpareBlocks<T> spare;
+        Room<T> biases, sums;
+    };
+
+    bool apply_layer(std::size_t k, const Matrix& x, Dense<T> values) {
+        const Matrix &weights = arrays_[2 * k], &biases = arrays_[2 * k + 1];
+        const double nanoseconds = nanoseconds_a_read * static_cast<double>(weights.rows()) +
+                                   nanoseconds_a_product * static_cast<double>(x.stored());
+        const Index threads = x.is_sparse() ? 1 : context_.threads();
+        const Chunks chunks(values.cols, grain_for(nanoseconds / lanes<T>), threads, lanes<T>);
+        return 0 == parallel_sum(context_, chunks, [&](Range cols, int worker) {
+                   // Sums that are rewritten this often must lie apart, or each core prefetches another's.
+                   Strip& own = strips_[worker];
+                   const Dense<T> sums = chunks.size() == 1 ? values : own.sums.shaped(values.rows, cols.size());
+                   multiply_in_place(context_, x, weights, cols, sums, own.spare);
+                   const Dense<T> shifts = own.biases.shaped(1, cols.size());
+                   copy_rows(columns_of(biases, cols), Range{0, 1}, shifts);
+                   const FlushDenormals flush;
+                   const bool finite = activate(activations_[k], shifts.data, sums);
+                   if (chunks.size() > 1) copy_rows(sums, Range{0, sums.rows}, values.col_slice(cols));
+                   return Index{!finite};
+               });
+    }
+
+    Context& context_;
+    const std::vector<Matrix>& arrays_;
+    const std::vector<Activation>& activations_;
+    std::array<Room<T>, 2> signals_;  // the layers write to each in turn
+    PerWorker<Strip> strips_;
+};
+
+// The rows for each task. If there is only one, its threads share the columns of each layer instead.
+template <class T>
+Chunks share_rows(const std::vector<Matrix>& arrays, const Matrix& x, Index threads) {
+    Index vectors = 0;
+    double products = 0;
+    for (std::size_t k = 0; k < arrays.size(); k += 2) {
+        const Index width = ceil_div(arrays[k].cols(), lanes<T>), depth = arrays[k].rows();
+        vectors += depth * width;
+        products += static_cast<double>((k == 0 ? x.stored() / x.rows() : depth) * width);
+    }
+    const bool weights_are_costly = !x.is_sparse() && vectors * lanes<T> * Index{sizeof(T)} > most_cached_bytes;
+    if (weights_are_costly && x.rows() < threads * least_slab_rows && arrays[0].cols() >= threads * panel_width<T>)
+        return {x.rows(), x.rows()};
+    const Index slabs = std::min(round_up(ceil_div(x.rows(), most_slab_rows), threads), Chunks::default_most);
+    return {x.rows(), grain_for(nanoseconds_of_overhead + nanoseconds_a_product * products), slabs, tile_rows};
 }
 
 }  // namespace
@@ -59,19 +98,17 @@ void multiply_in_place(Context& context, Dense<const T> values, const Matrix& we
 template <class T>
 bool predict_in_place(Context& context, const std::vector<Matrix>& arrays, const std::vector<Activation>& activations,
                       Loss loss, const Matrix& x, Dense<T> out) {
-    PaddedMatrix<T> values = PaddedMatrix<T>::staggered(x.rows(), x.cols());
-    copy_rows(x, Range{0, x.rows()}, values.view());
-    for (std::size_t k = 0; k < activations.size(); ++k) {
-        const Matrix& weights = arrays[2 * k];
-        PaddedMatrix<T> sums = PaddedMatrix<T>::staggered(x.rows(), weights.cols()), biases(1, weights.cols());
-        multiply_in_place<T>(context, values.view(), weights, sums.view());
-        copy_rows(arrays[2 * k + 1], Range{0, 1}, biases.view());
-        const FlushDenormals flush;
-        if (!activate(activations[k], biases.row(0), sums.view())) return false;
-        values = std::move(sums);
-    }
-    write_outputs(loss, values.view(), out);
-    return true;
+    PerWorker<Forward<T>> forward(context, [&] { return Forward<T>(context, arrays, activations); });
+    return 0 == parallel_sum(context, share_rows<T>(arrays, x, context.threads()), [&](Range share, int worker) {
+               const Chunks slabs(share.size(), 1, ceil_div(share.size(), most_slab_rows), tile_rows);
+               for (Index s = 0; s < slabs.size(); ++s) {
+                   const Range rows{share.begin + slabs[s].begin, share.begin + slabs[s].end};
+                   const Dense<T> scores = forward[worker].run(x.row_slice(rows));
+                   if (scores.rows == 0) return 1;
+                   write_outputs(loss, scores, out.row_slice(rows));
+               }
+               return 0;
+           });
 }
 
 template bool predict_in_place(Context&, const std::vector<Matrix>&, const std::vector<Activation>&, Loss,

@@ -12,7 +12,7 @@
 #include "linalg/padded_matrix.hpp"
 #include "linalg/product.hpp"
 #include "nets/activation.hpp"
-#include "nets/layer.hpp"
+#include "nets/columns.hpp"
 #include "nets/noise.hpp"
 
 namespace brisk::nets {
@@ -50,9 +50,9 @@ template <class T>
 struct Band {
     Range units;
     PaddedMatrix<T> weights, biases;
-    PaddedMatrix<T> data;       // a row for each sample
     PaddedMatrix<T> fantasies;  // a column for each chain, so that the weights need no transpose
-    PaddedMatrix<T> sums;       // its terms of v W: the chains' rows, and then the samples'
+    PaddedMatrix<T> visible;    // the chains' rows, and then the samples'
+    PaddedMatrix<T> sums;       // its terms of v W, for the same rows
 };
 
 template <class T>
@@ -68,8 +68,8 @@ class Machine {
             const Range units = cuts[k];
             bands_.push_back({units, padded_copy(weights.row_slice(units)),
                               padded_copy(row_major(&visible_biases[units.begin], 1, units.size())),
-                              PaddedMatrix<T>::staggered(batch, units.size()),
                               PaddedMatrix<T>(units.size(), chains.rows),
+                              PaddedMatrix<T>::staggered(hidden_.rows(), units.size()),
                               PaddedMatrix<T>::staggered(hidden_.rows(), weights.cols)});
         }
     }
@@ -126,19 +126,17 @@ class Machine {
         for (Index i = 0; i < band.units.size(); ++i) {
             T* row = band.fantasies.row(i);
             for (Index j = 0; j < chain_count_; j += lanes<T>) {
-                const Batch<T> drawn =
-                    sample<T>(logistic<T>(load(row + j) + band.biases(0, i)), noise.at<T>(i * chain_count_ + j));
-                store(row + j, within_row(drawn, j, chain_count_, 0));
+                const Batch<T> probabilities = logistic<T>(load(row + j) + band.biases(0, i));
+                store(row + j, sample<T>(probabilities, noise.at<T>(i * chain_count_ + j)));
             }
         }
+        copy_rows(band.fantasies.view().transposed(), Range{0, chain_count_}, band.visible.view());
     }
 
     void sum_for_hidden(Band<T>& band, const Matrix& x) const {
-        const Range rows{0, x.rows()};
-        x.visit_dense([&](auto form) { copy_rows(form.col_slice(band.units), rows, band.data.view()); });
-        const PanelView<T> weights = in_place(band.weights.view());
-        multiply(band.fantasies.view().transposed(), weights, band.sums.view());
-        multiply(band.data.view().row_slice(rows), weights, band.sums.view().row_slice(sample_rows(x.rows())));
+        const Dense<T> visible = band.visible.view().row_slice({0, chain_count_ + x.rows()});
+        copy_rows(columns_of(x, band.units), Range{0, x.rows()}, visible.row_slice({chain_count_, visible.rows}));
+        multiply(visible, in_place(band.weights.view()), band.sums.view());
     }
 
     // Finds some hidden units' probabilities, moves the chains on, and then scales the probabilities
@@ -171,19 +169,16 @@ class Machine {
     }
 
     void learn(Band<T>& band, Index samples, Factors factors) const {
-        const Dense<const T> data = band.data.view().row_slice({0, samples}), hidden = hidden_.view();
-        multiply(data.transposed(), in_place(hidden.row_slice(sample_rows(samples))), band.weights.view(), Update::add);
-        multiply(band.fantasies.view(), in_place(hidden.row_slice({0, chain_count_})), band.weights.view(),
-                 Update::add);
-        sum_rows(data, band.data.row(0));
-        for (Index i = 0; i < band.units.size(); ++i) {
-            Batch<T> ones(0);
-            for (Index j = 0; j < chain_count_; j += lanes<T>) ones += load(band.fantasies.row(i) + j);
-            band.biases(0, i) += factors.sample * band.data(0, i) + factors.chain * xsimd::reduce_add(ones);
+        const Range rows{0, chain_count_ + samples};
+        const Dense<const T> visible = band.visible.view().row_slice(rows);
+        multiply(visible.transposed(), in_place(hidden_.view().row_slice(rows)), band.weights.view(), Update::add);
+        for (Index j = 0; j < visible.cols; j += lanes<T>) {
+            Batch<T> change(0);
+            for (Index i = 0; i < visible.rows; ++i)
+                change += load(visible.row(i) + j) * (i < chain_count_ ? factors.chain : factors.sample);
+            store(band.biases.row(0) + j, load(band.biases.row(0) + j) + change);
         }
     }
-
-    Range sample_rows(Index samples) const { return {chain_count_, chain_count_ + samples}; }
 
     Index chain_count_, batch_;
     std::vector<Band<T>> bands_;
