@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from sklearn import ensemble as peer
 from sklearn.base import clone, is_classifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -71,11 +72,18 @@ def test_the_predictor_agrees_with_the_trees(rows, depth, levels, classes, dtype
 
 
 @pytest.mark.kernel
-def test_wide_sparse_rows_reach_the_leaves_that_dense_ones_do():
+@pytest.mark.parametrize("rows", [3, 20, 700])
+@pytest.mark.parametrize(("columns", "density"), [(30, 0.3), (900, 0.01), (300, 0.6)])
+@pytest.mark.parametrize("name", ["RandomForestRegressor", "GradientBoostingRegressor"])
+def test_sparse_rows_in_any_order_reach_the_leaves_that_dense_ones_do(name, columns, density, rows):
     rng = np.random.default_rng(0)
-    X = rng.normal(size=(700, 900)) * (rng.random((700, 900)) < 0.01)
-    forest = make("RandomForestRegressor", n_estimators=3, max_features=30).fit(X, X.sum(axis=1))
-    assert_array_equal(forest.apply(FORMS["csr"](X)), forest.apply(X))
+    X = rng.normal(size=(700, columns)) * (rng.random((700, columns)) < density)
+    y = X.sum(axis=1)
+    X[(X != 0) & (rng.random(X.shape) < 0.1)] = np.nan
+    model = make(name, n_estimators=20, max_features=30).fit(X[400:], y[400:])
+    flipped = sparse.csr_array(X[:rows, ::-1])
+    falling = sparse.csr_array((flipped.data, columns - 1 - flipped.indices, flipped.indptr), flipped.shape)
+    assert_array_equal(model.apply(falling), model.apply(X[:rows]))
 
 
 @pytest.mark.kernel

@@ -144,10 +144,13 @@ def test_assigning_estimators_changes_the_forest():
         first.estimators_ = [DecisionTreeRegressor().fit(X[:, :3], y)]
 
 
-def test_decision_path_joins_those_of_the_trees():
-    X, y = classification()
-    forest = RandomForestClassifier(3, random_state=0).fit(X, y)
+@pytest.mark.kernel
+@pytest.mark.parametrize("options", [{}, {"max_leaf_nodes": 9}, {"max_samples": 2}])
+def test_decision_path_joins_those_of_the_trees(options):
+    X, y = classification(700)
+    forest = RandomForestClassifier(6, random_state=0, **options).fit(X, y)
     paths, starts = forest.decision_path(X)
+    assert paths.has_canonical_format
     for t, tree in enumerate(forest.estimators_):
         assert_array_equal(paths[:, starts[t] : starts[t + 1]].toarray(), tree.decision_path(X).toarray())
 

@@ -35,6 +35,9 @@ def add_predictions(
     """Add the predictions of a range of trees, or their votes, to `sums`."""
 
 def leaves(call: Call, pack: Pack, X: Matrix) -> IndexArray: ...
+def paths(call: Call, pack: Pack, X: Matrix) -> tuple[Int32Array, IndexArray]:
+    """Return the columns and the row starts of a CSR matrix with a column for each node of the pack."""
+
 def grow_forest(
     call: Call,
     X: Matrix,

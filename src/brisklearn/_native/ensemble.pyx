@@ -1,6 +1,6 @@
 """Glue for the ensemble kernels. A pack is a dict of arrays, with the `width` of its values."""
 
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp cimport bool as cbool
 from libcpp.vector cimport vector
 
@@ -43,7 +43,15 @@ cdef extern from "ensemble/predict.hpp" namespace "brisk::ensemble" nogil:
     void _add_predictions "brisk::ensemble::add_predictions"(
         Context&, const Matrix&, PackView, const Combination&, Span[double]
     ) except +
+
+
+cdef extern from "ensemble/paths.hpp" namespace "brisk::ensemble" nogil:
+    cdef cppclass Paths "brisk::tree::Paths":
+        Buffer[int64_t] starts
+        Buffer[int32_t] nodes
+
     Buffer[Index] find_leaves(Context&, const Matrix&, PackView) except +
+    Paths trace_paths(Context&, const Matrix&, PackView) except +
 
 
 cdef extern from "ensemble/sampling.hpp" namespace "brisk::ensemble" nogil:
@@ -193,6 +201,16 @@ def leaves(Call call not None, dict pack, X):
     with nogil:
         found = find_leaves(call.context[0], x, view)
     return to_numpy(found).reshape(x.rows(), -1)
+
+
+def paths(Call call not None, dict pack, X):
+    cdef Matrix x = read_matrix(X)
+    cdef PackView view
+    cdef Paths found
+    read_pack(pack, &view)
+    with nogil:
+        found = trace_paths(call.context[0], x, view)
+    return to_numpy(found.nodes), to_numpy(found.starts)
 
 
 def grow_forest(Call call not None, X, categorical, given, growth, seeds, Index draws, cbool balance, Index max_bins):

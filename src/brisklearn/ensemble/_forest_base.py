@@ -8,7 +8,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from brisklearn._base.call import native_call
@@ -17,9 +16,10 @@ from brisklearn._base.estimator import fitting
 from brisklearn._base.parameters import BOOLEAN, CALLABLE, NONE, Rule, integer, real
 from brisklearn._base.seeds import draw_seed
 from brisklearn._base.types import Float64Array, IndexArray, Int32Array, Matrix, MatrixLike, SparseMatrix
+from brisklearn._base.validation import csr_type
 from brisklearn._native import core
 from brisklearn._native import ensemble as kernels
-from brisklearn.ensemble._packed import GrownEnsemble, joined, packed, sklearn_trees, tree_count
+from brisklearn.ensemble._packed import GrownEnsemble, first_nodes, joined, packed, sklearn_trees, tree_count
 from brisklearn.tree._estimator import BaseTree
 from brisklearn.tree._growth import UNSUPPORTED, Targets, growth_options
 from brisklearn.tree._to_sklearn import sklearn_shell
@@ -143,8 +143,9 @@ class BaseForest(GrownEnsemble):
 
     def decision_path(self, X: MatrixLike) -> tuple[SparseMatrix, IndexArray]:
         """Return the trees' decision paths side by side, and the column at which each tree's nodes begin."""
-        paths = [tree.decision_path(X) for tree in self.estimators_]
-        return sparse.hstack(paths, format="csr"), np.cumsum([0, *(path.shape[1] for path in paths)])
+        call, table = self._query(X)
+        (nodes, starts), firsts = kernels.paths(call, self._pack, table), first_nodes(self._pack)
+        return csr_type()((np.ones(len(nodes), np.intp), nodes, starts), (table.shape[0], firsts[-1])), firsts
 
     @property
     def estimator_(self) -> BaseTree:

@@ -20,13 +20,18 @@ from brisklearn.tree._estimator import BaseTree, BaseTreeClassifier, adopt_tree
 from brisklearn.tree._growth import STOPPING_RULES
 from brisklearn.tree._tree import Tree
 
-# The column of a pack's `starts` that counts the trees' `float32_misses`.
-FLOAT32_MISSES = 3
+# The columns of a pack's `starts` that count the trees' splits and their `float32_misses`.
+SPLITS, FLOAT32_MISSES = 0, 3
 
 
 def tree_count(pack: dict[str, Any]) -> int:
     """Count the trees in a pack."""
     return len(pack["starts"]) - 1
+
+
+def first_nodes(pack: dict[str, Any]) -> IndexArray:
+    """Count the nodes before each tree, and then all of them."""
+    return np.asarray(2 * pack["starts"][:, SPLITS].astype(np.intp) + np.arange(len(pack["starts"])))
 
 
 def joined(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
@@ -84,7 +89,7 @@ class PackedEnsemble(Estimator):
         return self._tree_objects
 
     def _query(self, X: MatrixLike) -> tuple[core.Call, Matrix]:
-        table, call = query_table(self, X), native_call(self.n_jobs)
+        table, call = query_table(self, X, any_order=True), native_call(self.n_jobs)
         core.require_finite(call, table, allow_nan=True)
         return call, table
 

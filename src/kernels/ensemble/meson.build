@@ -3,8 +3,12 @@ kernel_sources += files(
   'gradient_boosting.cpp',
   'losses.cpp',
   'pack.cpp',
+  'paths.cpp',
   'predict.cpp',
   'route.cpp',
   'sampling.cpp',
+  'sift.cpp',
+  'sweep.cpp',
+  'walk.cpp',
   'weak_learner.cpp',
 )

@@ -18,7 +18,4 @@ struct Combination {
 // value, as when boosting grows a tree for each class, the trees take its columns in turn.
 void add_predictions(Context& context, const Matrix& x, PackView pack, const Combination& how, Span<double> sums);
 
-// Each row's leaf in each tree, by the number that it has in the tree as grown.
-Buffer<Index> find_leaves(Context& context, const Matrix& x, PackView pack);
-
 }  // namespace brisk::ensemble

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "core/parallel.hpp"
-#include "ensemble/route.hpp"
+#include "ensemble/walk.hpp"
 #include "tree/grow.hpp"
 
 namespace brisk::ensemble {
@@ -30,10 +30,10 @@ void visit_leaves(Context& context, const Matrix& x, const tree::Grower& grower,
             for (const Row row : rows_within(grower.rows_of(leaf), part)) visit(row, leaf);
         }
         const Span<const Row> rows = rows_within(unseen, part);
-        Router router;
+        Walker walker;
+        walker.take(x);
         for (Index first = 0; first < rows.size(); first += rows_a_walk) {
-            const Arrivals walked =
-                router.walk(x, tree, rows.slice({first, std::min(first + rows_a_walk, rows.size())}));
+            const Arrivals walked = walker.walk(tree, rows.slice({first, std::min(first + rows_a_walk, rows.size())}));
             for (Index i = 0; i < walked.rows.size(); ++i) visit(walked.rows[i], tree.records[walked.leaves[i]].id);
         }
     });

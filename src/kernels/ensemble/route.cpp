@@ -1,232 +1,109 @@
 #include "ensemble/route.hpp"
 
-#include <array>
+#include <numeric>
 
-#include "core/across_lanes.hpp"
-#include "core/simd.hpp"
-#include "tree/lookup.hpp"
+#include "core/parallel.hpp"
+#include "ensemble/sift.hpp"
+#include "ensemble/sweep.hpp"
 
 namespace brisk::ensemble {
 namespace {
 
-// A sweep pays for every split, and a walk for every level. They break even at about this size.
-constexpr Index most_swept_splits = 8 * lanes<double>;
-// Enough rows to repay the decoding of a split, and few enough that their places stay in registers.
-constexpr Index swept_vectors = vector_registers / 4;
-constexpr Index swept_rows = swept_vectors * lanes<double>;
+// A block's rows and outputs stay in L2 beside a tree while every tree is applied to them. The larger
+// the block, the fewer times the trees are read from memory.
+constexpr Index bytes_a_block = 512 << 10;
+constexpr Index least_block_rows = 256, most_block_rows = 2048;
+// With more columns, a dense copy of a block would not fit.
+constexpr Index most_copied_columns = bytes_a_block / (least_block_rows * sizeof(double));
+// Fewer rows repay no work on their block, and would leave most of a sweep's lanes empty.
+constexpr Index least_prepared_rows = 16;
+constexpr double nanoseconds_a_row_and_tree = 5;
+constexpr double nanoseconds_a_sparse_step = 3;
 
-// The tests of this many rows stay in L1 between the passes of a step.
-constexpr Index rows_a_strip = 256;
-// With fewer, there is too little to overlap, and each row walks alone.
-constexpr Index least_rows_together = 4;
-
-using Words = Batch<Word>;
-
-// A missing value has no bit, and neither has a high code.
-Mask<double> outside_subset(Batch<double> x, Words members) {
-    const Batch<double> high(Split::high_codes);
-    // Adding 2^52 leaves a small whole number in the lowest bits.
-    const Words code = xsimd::bitwise_cast<Word>(xsimd::select(abs(x) < high, abs(x), high) + 0x1p52) & Words(63);
-    return xsimd::batch_bool_cast<double>(((members >> code) & Words(1)) == Words(0));
+Span<const Split> splits_of(PackView pack, Range trees) {
+    return pack.all.splits.slice({pack.starts[trees.begin].splits, pack.starts[trees.end].splits});
 }
 
-template <class X>
-NodeId walk_alone(X x, PackedView tree, Row row) {
-    NodeId node = 0;
-    for (std::int32_t link = tree.links[0]; link >= 0; link = tree.links[node]) {
-        const Split& split = tree.splits[link];
-        const double value = tree::value_at(x, row, split.feature);
-        const bool right = split.is_subset()   ? !tree::in_subset(&tree.subsets[split.kind], value)
-                           : std::isnan(value) ? split.kind == Split::missing_goes_right
-                                               : value > split.threshold();
-        node = left_child(link) + right;
-    }
-    return node;
-}
+// One thread's choice of a way down the trees. What it returns lasts until its next call.
+class Router {
+  public:
+    Router(PackView pack, Range trees, bool densifies)
+        : trees_(trees.size()), densifies_(densifies), sifter_(splits_of(pack, trees)) {}
 
-// The rows that are on their way: row[i] is at node[i], whose link is link[i].
-struct Travellers {
-    Row* row;
-    NodeId* node;
-    std::int32_t* link;
-    Index count;
-};
-
-// What the next tests of some travellers compare, side by side.
-struct Strip {
-    double values[rows_a_strip];
-    Word operands[rows_a_strip];
-    std::int32_t kinds[rows_a_strip];
-};
-
-template <class ValueOf>
-void gather_tests(PackedView tree, Travellers at, Strip& strip, ValueOf value_of) {
-    for (Index i = 0; i < at.count; ++i) {
-        const Split& split = tree.splits[at.link[i]];
-        strip.values[i] = value_of(i, split.feature);
-        strip.operands[i] = split.operand;
-        strip.kinds[i] = split.kind;
-    }
-}
-
-template <class T>
-void gather_tests(Dense<const T> x, const StoredColumns&, PackedView tree, Travellers at, Strip& strip) {
-    gather_tests(tree, at, strip, [=](Index i, Index column) { return x(at.row[i], column); });
-}
-
-template <class T, class I>
-void gather_tests(Csr<T, I> x, const StoredColumns& stored, PackedView tree, Travellers at, Strip& strip) {
-    std::int32_t doubtful[rows_a_strip];
-    Index count = 0;
-    gather_tests(tree, at, strip, [&](Index i, Index column) {
-        doubtful[count] = static_cast<std::int32_t>(i);
-        count += stored.may_hold(at.row[i], column);
-        return 0.0;
-    });
-    for (const Index i : Span(doubtful, count)) {
-        strip.values[i] = tree::value_at(x, at.row[i], tree.splits[at.link[i]].feature);
-    }
-}
-
-// Looks up each subset that has high codes, and leaves a test with the same outcome that has none.
-void search_subsets(PackedView tree, Index count, Strip& strip) {
-    for (Index i = 0; i < count; ++i) {
-        if (!Split{strip.operands[i], 0, strip.kinds[i]}.has_high_codes()) continue;
-        strip.operands[i] = tree::in_subset(&tree.subsets[strip.kinds[i]], strip.values[i]);
-        strip.values[i] = 0;
-    }
-}
-
-void apply_tests(const Strip& strip, bool has_subsets, Travellers at) {
-    for (Index i = 0; i < at.count; i += lanes<double>) {
-        const Batch<double> x = load(strip.values + i), kind = load_as<double>(strip.kinds + i);
-        const Words operand = load(strip.operands + i);
-        Mask<double> right =
-            (x > xsimd::bitwise_cast<double>(operand)) | (isnan(x) & (kind == Split::missing_goes_right));
-        if (has_subsets) right = (right & (kind < 0)) | (outside_subset(x, operand) & (kind >= 0));
-        double sides[lanes<double>];
-        store(sides, xsimd::select(right, Batch<double>(1), Batch<double>(0)));
-        for (Index k = 0; k < lanes<double>; ++k) at.node[i + k] = static_cast<NodeId>(sides[k]);
-    }
-}
-
-// A step is a chain of three loads and a test. Taking it in passes lets many of each overlap.
-void step_down(const Matrix& x, const StoredColumns& stored, PackedView tree, Travellers all) {
-    Strip strip;
-    for (Index first = 0; first < all.count; first += rows_a_strip) {
-        const Travellers at{all.row + first, all.node + first, all.link + first,
-                            std::min(rows_a_strip, all.count - first)};
-        x.visit([&](auto form) { gather_tests(form, stored, tree, at, strip); });
-        if (!tree.subsets.empty()) search_subsets(tree, at.count, strip);
-        apply_tests(strip, !tree.subsets.empty(), at);
-        for (Index i = 0; i < at.count; ++i) {
-            at.node[i] += left_child(at.link[i]);
-            at.link[i] = tree.links[at.node[i]];
+    void take(const Matrix& block) {
+        block_ = block;
+        rows_.resize(block.rows());
+        std::iota(rows_.begin(), rows_.end(), 0);
+        const bool prepares = block.rows() >= least_prepared_rows;
+        if (prepares && densifies_) {
+            dense_.make_room(block.rows() * block.cols());
+            const Dense<double> copy = row_major(dense_.data(), block.rows(), block.cols());
+            copy_rows(block, Range{0, block.rows()}, copy);
+            block_ = copy;
         }
+        may_sweep_ = prepares && !block_.is_sparse() && block.cols() <= most_copied_columns;
+        if (may_sweep_) sweeper_.take(block_);
+        may_sift_ = prepares && block_.is_sparse() && trees_ > 1;
+        sifts_ = false;
+        walker_.take(block_);
     }
-}
 
-// Moves the travellers who are at a leaf to the end of two lists. Returns how many remain.
-Index set_aside_arrivals(Travellers at, Row* rows, NodeId* leaves) {
-    constexpr Index width = lanes<std::int32_t>;
-    store(at.link + at.count, Batch<std::int32_t>(-1));  // the spare lanes arrive, after all the others
-    Index remaining = 0;
-    for (Index i = 0; i < at.count; i += width) {
-        const auto row = load(at.row + i), link = load(at.link + i);
-        const auto goes_on = link >= 0;
-        store(rows + i - remaining, chosen_lanes(row, ~goes_on));
-        store(leaves + i - remaining, chosen_lanes(load(at.node + i), ~goes_on));
-        store(at.row + remaining, chosen_lanes(row, goes_on));
-        store(at.link + remaining, chosen_lanes(link, goes_on));
-        remaining += count_bits(goes_on.mask());
+    Arrivals route(PackedView tree) {
+        if (sifts_) return {rows_, sifter_.sift(tree)};
+        if (may_sweep_ && Sweeper::suits(tree)) return {rows_, sweeper_.sweep(tree)};
+        const Arrivals walked = walker_.walk(tree, rows_);
+        // The trees of an ensemble are alike, so the first shows what walking the others would cost.
+        if (std::exchange(may_sift_, false)) {
+            const double steps = static_cast<double>(walker_.steps() * (trees_ - 1));
+            sifts_ = sifter_.take(block_, nanoseconds_a_sparse_step * steps);
+        }
+        return walked;
     }
-    return remaining;
-}
+
+    Arrivals route(PackedView tree, const bool* skipped) {
+        chosen_.make_room(block_.rows());
+        Index count = 0;
+        for (Row row = 0; row < block_.rows(); count += !skipped[row++]) chosen_[count] = row;
+        return walker_.walk(tree, {chosen_.data(), count});
+    }
+
+  private:
+    Index trees_;
+    bool densifies_, may_sweep_ = false, may_sift_ = false, sifts_ = false;
+    Matrix block_;
+    Buffer<double> dense_;
+    std::vector<Row> rows_;  // all of the block's
+    Buffer<Row> chosen_;
+    Walker walker_;
+    Sweeper sweeper_;
+    Sifter sifter_;
+};
 
 }  // namespace
 
-void StoredColumns::mark(const Matrix& block) {
-    constexpr Index bits_a_value = 16;  // or up to twice that, so about one bit in twenty is set
-    const Index wanted = std::min(block.cols(), bits_a_value * block.stored() / block.rows());
-    bits_a_row_ = Index{1} << bit_width(wanted);
-    words_.assign(ceil_div(block.rows() * bits_a_row_, 64), 0);
-    block.visit_sparse([&](auto x) {
-        for (Index row = 0; row < x.rows; ++row) {
-            for (Index k = x.starts[row]; k < x.starts[row + 1]; ++k) {
-                const Index bit = row * bits_a_row_ + (x.columns[k] & (bits_a_row_ - 1));
-                words_[bit >> 6] |= Word{1} << (bit & 63);
-            }
+void route_all(Context& context, const Matrix& x, PackView pack, const Routing& routing, const ArrivalVisitor& visit) {
+    const Range trees = routing.trees;
+    // Writing out a sparse block's zeros pays if the trees look at a column at least once on average.
+    const bool densifies = x.is_sparse() && x.cols() <= std::min(most_copied_columns, splits_of(pack, trees).size());
+    const Index rows = x.rows(), values_a_row = densifies ? x.cols() : x.stored() / std::max<Index>(rows, 1);
+    const Index block_rows =
+        std::clamp(bytes_a_block / (8 * values_a_row + routing.output_bytes), least_block_rows, most_block_rows);
+    // No result depends on the blocks, so there can be a whole number of them for each thread.
+    const Index wanted = round_up(ceil_div(rows, block_rows), context.threads());
+    const Index grain = grain_for(nanoseconds_a_row_and_tree * static_cast<double>(trees.size()));
+
+    PerWorker<Router> routers(context, [&] { return Router(pack, trees, densifies); });
+    parallel_for(context, Chunks(rows, std::min(grain, least_block_rows), wanted), [&](Range block, int worker) {
+        Router& router = routers[worker];
+        router.take(x.row_slice(block));
+        for (Index t = trees.begin; t < trees.end; ++t) {
+            if (block.size() >= least_prepared_rows) context.check_interrupt();
+            const Index first_flag = (t - trees.begin) * rows + block.begin;
+            visit(
+                t, block.begin,
+                routing.skipped.empty() ? router.route(pack[t]) : router.route(pack[t], &routing.skipped[first_flag]));
         }
     });
-}
-
-Arrivals Router::walk(const Matrix& x, PackedView tree, Span<const Row> rows) {
-    const Index room = padded<std::int32_t>(rows.size()) + lanes<std::int32_t>;
-    if (lists_.size() < 5 * room) lists_ = Buffer<std::int32_t>(5 * room, 0);
-    Travellers at{&lists_[0], &lists_[room], &lists_[2 * room], rows.size()};
-    Row* arrived = &lists_[3 * room];
-    NodeId* leaves = &lists_[4 * room];
-    if (rows.size() < least_rows_together || tree.splits.empty()) {
-        for (Index i = 0; i < rows.size(); ++i)
-            leaves[i] = x.visit([&](auto form) { return walk_alone(form, tree, rows[i]); });
-        return {rows, leaves};
-    }
-    std::copy(rows.begin(), rows.end(), at.row);
-    std::fill_n(at.link, at.count, tree.links[0]);
-    while (at.count > 0) {
-        step_down(x, stored_, tree, at);
-        const Index done = rows.size() - at.count;
-        at.count = set_aside_arrivals(at, arrived + done, leaves + done);
-    }
-    return {{arrived, rows.size()}, leaves};
-}
-
-bool Router::suits_sweep(PackedView tree) {
-    return tree.splits.size() <= most_swept_splits &&
-           std::none_of(tree.splits.begin(), tree.splits.end(), [](const Split& s) { return s.has_high_codes(); });
-}
-
-void Router::transpose(const Matrix& block) {
-    padded_rows_ = round_up(block.rows(), swept_rows);
-    if (columns_.size() < padded_rows_ * block.cols()) columns_ = Buffer<double>(padded_rows_ * block.cols(), 0);
-    copy_rows<double>(block, Range{0, block.rows()}, {columns_.data(), block.rows(), block.cols(), 1, padded_rows_});
-}
-
-const NodeId* Router::sweep(PackedView tree) {
-    std::array<double, most_swept_splits> node_of_split{};
-    for (Index node = 0; node < tree.links.size(); ++node) {
-        if (tree.links[node] >= 0) node_of_split[tree.links[node]] = static_cast<double>(node);
-    }
-    if (lists_.size() < padded_rows_) lists_ = Buffer<std::int32_t>(padded_rows_, 0);
-    for (Index first = 0; first < padded_rows_; first += swept_rows) {
-        // A parent's split comes before its children's, so one pass takes every row to its leaf.
-        std::array<Batch<double>, swept_vectors> at;
-        at.fill(0);
-        for (NodeId s = 0; s < tree.splits.size(); ++s) {
-            const Split& split = tree.splits[s];
-            const double* column = &columns_[split.feature * padded_rows_ + first];
-            const Batch<double> node(node_of_split[s]), left(left_child(s)), right = left + 1;
-            const Batch<double> threshold(split.threshold());
-            const auto apply = [&](auto child_for) {
-                for (Index v = 0; v < swept_vectors; ++v) {
-                    at[v] = xsimd::select(at[v] == node, child_for(load(column + v * lanes<double>)), at[v]);
-                }
-            };
-            if (split.is_subset()) {
-                apply([&](Batch<double> x) {
-                    return xsimd::select(outside_subset(x, Words(split.operand)), right, left);
-                });
-            } else if (split.kind == Split::missing_goes_right) {
-                apply([&](Batch<double> x) { return xsimd::select(x <= threshold, left, right); });
-            } else {
-                apply([&](Batch<double> x) { return xsimd::select(x > threshold, right, left); });
-            }
-        }
-        double leaves[swept_rows];
-        for (Index v = 0; v < swept_vectors; ++v) store(leaves + v * lanes<double>, at[v]);
-        for (Index i = 0; i < swept_rows; ++i) lists_[first + i] = static_cast<NodeId>(leaves[i]);
-    }
-    return lists_.data();
 }
 
 }  // namespace brisk::ensemble

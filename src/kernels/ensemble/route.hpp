@@ -1,60 +1,29 @@
-// Sending a block of rows down a packed tree.
+// Sending every row down every tree of a pack, by a walk, a sweep or a sift.
+//
+// A lone tree has a router of its own, in tree/router.hpp. That one lays the tree out afresh for each
+// call, since users may edit its nodes. Doing so for hundreds of trees would cost more than most
+// predictions, so these read the pack as it is saved, and share the work on a block among its trees.
 #pragma once
 
-#include <vector>
+#include <functional>
 
 #include "core/matrix.hpp"
 #include "ensemble/pack.hpp"
+#include "ensemble/walk.hpp"
 
 namespace brisk::ensemble {
 
-// The leaf that each row reached, in no particular order.
-struct Arrivals {
-    Span<const Row> rows;
-    const NodeId* leaves;
+struct Routing {
+    Range trees;  // those of the pack that count
+    // For each of `trees`, a flag for each row that it is to pass over. Empty if there are none.
+    Span<const bool> skipped;
+    Index output_bytes = 0;  // that the visitor keeps returning to, for each row
 };
 
-// For each row of a sparse block, a bit for each column, modulo a power of two, in which it has a
-// value. Most tests find a zero, and a clear bit spares them the search.
-class StoredColumns {
-  public:
-    void mark(const Matrix& block);
+// Is given a tree's number, the first row of a block, and the leaves of rows counted from that one.
+using ArrivalVisitor = std::function<void(Index, Index, Arrivals)>;
 
-    // True of everything until a block has been marked.
-    bool may_hold(Row row, Index column) const {
-        const Index bit = row * bits_a_row_ + (column & (bits_a_row_ - 1));
-        return words_.empty() || words_[bit >> 6] >> (bit & 63) & 1;
-    }
-
-  private:
-    std::vector<Word> words_;
-    Index bits_a_row_ = 0;
-};
-
-// One thread's scratch space. What it returns lasts until its next call.
-class Router {
-  public:
-    // Whether `sweep` can take this tree, and is the quicker way for it.
-    static bool suits_sweep(PackedView tree);
-
-    // Moves all of `rows` down one level at a time. No step waits for another or has a branch, so
-    // the processor overlaps many of them.
-    Arrivals walk(const Matrix& x, PackedView tree, Span<const Row> rows);
-
-    // Speeds up the walks of a sparse block. Once it is used, every block walked must be announced so.
-    void expect_sparse(const Matrix& block) { stored_.mark(block); }
-
-    // Copies a block of rows, a column at a time, for `sweep`.
-    void transpose(const Matrix& block);
-    // Applies every test of a small tree to every row of that block, with rows in vector lanes.
-    // Returns their leaves, in order.
-    const NodeId* sweep(PackedView tree);
-
-  private:
-    Buffer<std::int32_t> lists_;
-    StoredColumns stored_;
-    Buffer<double> columns_;
-    Index padded_rows_ = 0;
-};
+// One thread takes a block of rows through the trees, in their order. A sparse row's columns may come in any.
+void route_all(Context& context, const Matrix& x, PackView pack, const Routing& routing, const ArrivalVisitor& visit);
 
 }  // namespace brisk::ensemble

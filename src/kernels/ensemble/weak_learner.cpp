@@ -8,7 +8,8 @@ namespace brisk::ensemble {
 
 WeakLearner::WeakLearner(Context& context, const Matrix& x, Span<const bool> categorical, const tree::Targets& targets,
                          const tree::GrowthOptions& growth)
-    : ranks_(tree::rank_columns(context, x, {categorical, 0, {}, true})), grower_(ranks_, growth), targets_(targets) {
+    : ranks_(tree::rank_columns(context, x, {categorical, 0, {}, growth.max_features >= x.cols()})),
+      grower_(ranks_, growth), targets_(targets) {
     require(targets.labels.size() == x.rows(), "There must be a class for each row of X.");
 }
 

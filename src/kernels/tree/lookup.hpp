@@ -33,4 +33,19 @@ inline double value_at(const Matrix& x, Index row, Index column) {
     return x.visit([=](const auto& form) { return value_at(form, row, column); });
 }
 
+// The same if a row's columns need not rise. At most one matches, so the loop needs no exit, and vectorises.
+template <class T, class I>
+double value_in_any_order(const Csr<T, I>& x, Index row, Index column) {
+    I after = 0;
+    for (I k = x.starts[row], end = x.starts[row + 1]; k < end; ++k) {
+        after |= x.columns[k] == static_cast<I>(column) ? k + 1 : 0;
+    }
+    return after == 0 ? 0 : x.values[after - 1];
+}
+
+template <class T>
+double value_in_any_order(const Dense<T>& x, Index row, Index column) {
+    return x(row, column);
+}
+
 }  // namespace brisk::tree

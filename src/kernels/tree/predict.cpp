@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/parallel.hpp"
+#include "tree/lookup.hpp"
 #include "tree/router.hpp"
 
 namespace brisk::tree {
@@ -12,24 +13,13 @@ namespace {
 constexpr Index nodes_a_row_repays = 16;
 constexpr double nanoseconds_a_row = 30;
 
-template <class T, class I>
-double read(const Csr<T, I>& x, Index row, Index column) {
-    const I *end = x.columns + x.starts[row + 1], *found = std::find(x.columns + x.starts[row], end, column);
-    return found == end ? 0 : x.values[found - x.columns];
-}
-
-template <class T>
-double read(const Dense<T>& x, Index row, Index column) {
-    return x(row, column);
-}
-
 template <class Form>
 NodeId walk(TreeView tree, const Form& x, Index row) {
     for (NodeId id = 0;;) {
         check_node(tree, id, x.cols);
         const TreeNode& node = tree.nodes[id];
         if (node.is_leaf()) return id;
-        id = tree.goes_left(node, read(x, row, node.feature)) ? node.left : node.right;
+        id = tree.goes_left(node, value_in_any_order(x, row, node.feature)) ? node.left : node.right;
     }
 }
 
@@ -56,7 +46,7 @@ void blend_leaves(TreeView tree, const Matrix& x, Index row, std::vector<Branch>
         if (node.is_leaf()) {
             for (Index k = 0; k < width; ++k) out[k] += branch.share * tree.value(branch.node)[k];
         } else {
-            const double value = x.visit([&](const auto& form) { return read(form, row, node.feature); });
+            const double value = x.visit([&](const auto& form) { return value_in_any_order(form, row, node.feature); });
             tree.follow(branch, value, [&](Branch child) { stack.push_back(child); });
         }
     }

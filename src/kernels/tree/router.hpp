@@ -1,4 +1,4 @@
-// A tree laid out for sending many rows down it.
+// A tree laid out for sending many rows down it. ensemble/route.hpp says why ensembles go their own way.
 #pragma once
 
 #include <cstdint>
