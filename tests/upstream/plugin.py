@@ -2,13 +2,13 @@
 
 import sys
 from collections import Counter, defaultdict
+from contextlib import ExitStack
 from pathlib import Path
-from types import ModuleType
 
 import pytest
 
 from brisklearn import patch_sklearn
-from brisklearn._patch import PatchedModule, counterparts
+from brisklearn._patch.modules import counterparts, show_ours
 from tests.upstream.families import expected_failures
 from tests.upstream.selection import involves
 
@@ -28,15 +28,10 @@ class Upstream:
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self):
         """Patch the private modules that define the classes too, but only for the tests' imports: pickles name them."""
-        homes = {sys.modules[theirs.__module__] for theirs, _ in self.counterparts.values()}
-        private = [module for module in homes if type(module) is ModuleType]
-        for module in private:
-            module.__class__ = PatchedModule
-        try:
+        with ExitStack() as undo:
+            for home in {pair.theirs.__module__ for pair in self.counterparts.values()}:
+                show_ours(sys.modules[home], undo)
             return (yield)
-        finally:
-            for module in private:
-                module.__class__ = ModuleType
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_modifyitems(self, config, items):
