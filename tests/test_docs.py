@@ -3,6 +3,7 @@
 import doctest
 import pkgutil
 import re
+import textwrap
 from importlib import import_module
 from pathlib import Path
 
@@ -14,6 +15,14 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 MODULES = [module.name for module in pkgutil.walk_packages(brisklearn.__path__, "brisklearn.")]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+AS_A_SCRIPT = {"__name__": "__main__"}
+PYTHON = ("python", "pycon")
+
+
+def blocks_of(page):
+    """Return the language and the text of each fenced block, indented or not."""
+    found = re.findall(r"(?ms)^ *(```+|~~~+)([^\n]*)\n(.*?)^ *\1", page.read_text(encoding="utf-8"))
+    return [(language, textwrap.dedent(block)) for _, language, block in found]
 
 
 @pytest.fixture(autouse=True)
@@ -24,19 +33,31 @@ def _scratch_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", [name for name in MODULES if "._native" not in name])
 def test_docstring_examples(name):
-    assert doctest.testmod(import_module(name), optionflags=FLAGS).failed == 0
+    assert doctest.testmod(import_module(name), optionflags=FLAGS, extraglobs=AS_A_SCRIPT).failed == 0
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_manual_examples(page):
-    names = {"__name__": "__main__"}
-    for block in re.findall(r"(?ms)^```(?:python|pycon)\n(.*?)^```", page.read_text(encoding="utf-8")):
+    names = AS_A_SCRIPT.copy()
+    for block in (block for language, block in blocks_of(page) if language in PYTHON):
         if block.startswith(">>>"):
             example = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
             assert doctest.DocTestRunner(optionflags=FLAGS).run(example, clear_globs=False).failed == 0
             names = example.globs
         else:
             exec(compile(block, page.name, "exec"), names)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_python_escapes_these_tests(page):
+    skipped = [block for language, block in blocks_of(page) if language not in PYTHON]
+    assert [block for block in skipped if re.search(r"(?m)^(>>> |import |from \S+ import |\w+ = \w.*\()", block)] == []
+
+
+def test_the_api_reference_lists_every_public_module():
+    listed = re.findall(r"(?m)^ +(brisklearn\S*)$", (ROOT / "docs" / "api.rst").read_text(encoding="utf-8"))
+    public = [name for name in MODULES if "._" not in name and not name.startswith("brisklearn.reference.")]
+    assert sorted(listed) == sorted({"brisklearn", *public} - {"brisklearn.feature_extraction"})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
