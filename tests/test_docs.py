@@ -54,10 +54,13 @@ def test_no_python_escapes_these_tests(page):
     assert [block for block in skipped if re.search(r"(?m)^(>>> |import |from \S+ import |\w+ = \w.*\()", block)] == []
 
 
-def test_the_api_reference_lists_every_public_module():
+def test_the_api_reference_has_every_public_class_and_function():
+    def exports(modules):
+        names = [(module, name) for module in map(import_module, modules) for name in getattr(module, "__all__", [])]
+        return set(filter(callable, (getattr(module, name) for module, name in names)))
+
     listed = re.findall(r"(?m)^ +(brisklearn\S*)$", (ROOT / "docs" / "api.rst").read_text(encoding="utf-8"))
-    public = [name for name in MODULES if "._" not in name and not name.startswith("brisklearn.reference.")]
-    assert sorted(listed) == sorted({"brisklearn", *public} - {"brisklearn.feature_extraction"})
+    assert exports(name for name in MODULES if "._" not in name) <= exports(listed)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
