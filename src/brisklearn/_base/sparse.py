@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from brisklearn._base.types import SparseMatrix
@@ -10,6 +11,30 @@ from brisklearn._native import core
 
 # With more columns an entry than this, sorting the entries is quicker than marking off the columns.
 _MOST_COLUMNS_AN_ENTRY = 256
+
+# What SciPy pickles of a matrix, which its later releases must therefore go on reading.
+_EMPTY_STATE = vars(sparse.csr_array((0, 0)))
+
+
+def wrap_csr(
+    kind: type[Any],
+    values: NDArray[Any],
+    columns: NDArray[Any],
+    starts: NDArray[Any],
+    shape: tuple[int, ...],
+) -> SparseMatrix:
+    """Make a matrix of arrays as they are. SciPy's constructor would take longer than most calls on one row."""
+    matrix: SparseMatrix = object.__new__(kind)
+    vars(matrix).update(_EMPTY_STATE, data=values, indices=columns, indptr=starts, _shape=shape)
+    return matrix
+
+
+def csr_from_dense(X: NDArray[Any]) -> SparseMatrix:
+    """Return the entries that are not zero, several times sooner than SciPy does."""
+    index_type = np.int32 if X.size < 2**31 else np.int64
+    rows, columns = np.divmod(np.flatnonzero(X != 0), X.shape[1])
+    starts = rows.searchsorted(np.arange(len(X) + 1))
+    return wrap_csr(sparse.csr_array, X[rows, columns], columns.astype(index_type), starts.astype(index_type), X.shape)
 
 
 def as_checked_csr(X: Any, name: str = "X", *, any_order: bool = False) -> SparseMatrix:
@@ -59,8 +84,8 @@ def _checked(X: Any, name: str) -> tuple[SparseMatrix, bool]:
     data = _usable(X.data, value_type)
     indices, indptr = _usable(X.indices, index_type), _usable(X.indptr, index_type)
     if not (data is X.data and indices is X.indices and indptr is X.indptr):
-        X = (sparse.csr_array if isinstance(X, sparse.sparray) else sparse.csr_matrix)(X.shape, dtype=value_type)
-        X.data, X.indices, X.indptr = data, indices, indptr
+        kind = sparse.csr_array if isinstance(X, sparse.sparray) else sparse.csr_matrix
+        X = wrap_csr(kind, data, indices, indptr, X.shape)
     return X, core.check_structure(X, name)
 
 
