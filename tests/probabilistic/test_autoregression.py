@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy.signal import lfilter
 from statsmodels.regression.linear_model import OLS
@@ -83,3 +84,20 @@ def test_intervals_do_not_depend_on_the_unit(unit):
     series = np.random.default_rng(0).normal(size=50).cumsum()
     plain, scaled = (AutoRegression(2, 1).fit(values).forecast(3, level=0.9) for values in (series, series * unit))
     np.testing.assert_allclose(np.divide(scaled, unit), plain)
+
+
+DAYS = pd.date_range("2024-01-01", periods=9)
+
+
+@pytest.mark.parametrize("form", [pd.Series, pd.DataFrame, np.asarray, list, lambda times: pl.Series(list(times))])
+@pytest.mark.parametrize("times", [DAYS, DAYS.tz_localize("UTC"), DAYS.date, DAYS - DAYS[0]])
+def test_times_are_not_read_as_numbers(form, times):
+    with pytest.raises(ValueError, match="dates or durations"):
+        AutoRegression(1).fit(form(times))
+
+
+def test_a_dated_series_must_run_forwards():
+    series = pd.Series(np.arange(9.0), DAYS)
+    assert AutoRegression(1).fit(series).forecast(1) == pytest.approx(9)
+    with pytest.raises(ValueError, match="sort_index"):
+        AutoRegression(1).fit(series[::-1])

@@ -1,5 +1,6 @@
 """Forecasts from a linear regression of a series on its own past."""
 
+from datetime import date, timedelta
 from typing import ClassVar, NamedTuple, Self, overload
 
 import numpy as np
@@ -12,6 +13,8 @@ from brisklearn._base.estimator import Estimator, fitting
 from brisklearn._base.parameters import NONE, Rule, integer, real
 from brisklearn._base.types import Float64Array
 
+_TIMES = (date, timedelta, np.datetime64, np.timedelta64)
+
 
 class Forecast(NamedTuple):
     """The expected value at each step, and the ends of its prediction interval."""
@@ -22,7 +25,9 @@ class Forecast(NamedTuple):
 
 
 class AutoRegression(Estimator):
-    """The model ``z[t] = intercept + coef[0] * z[t-1] + coef[1] * z[t-2] + ... + noise``, by least squares.
+    """A linear regression of a series on its own past.
+
+    The model ``z[t] = intercept + coef[0] * z[t-1] + coef[1] * z[t-2] + ... + noise`` is fitted by least squares.
 
     Parameters
     ----------
@@ -55,9 +60,7 @@ class AutoRegression(Estimator):
     @fitting
     def fit(self, series: ArrayLike, y: object = None) -> Self:
         """Fit a series of evenly spaced values, the oldest first."""
-        if np.ma.is_masked(series):
-            raise ValueError("Input series has masked values.")
-        values = column_or_1d(check_array(series, dtype=np.float64, ensure_2d=False, input_name="series"))
+        values = _read_series(series)
         if len(values) < (needed := 2 * self.order + self.differences + 1):
             raise ValueError(f"{self!r} needs at least {needed} values, but series has {len(values)}.")
         z = np.diff(values, self.differences)
@@ -117,3 +120,19 @@ class AutoRegression(Estimator):
             effects = effects.cumsum(axis=0)
         variances = np.cumsum(effects[:, 0] ** 2) + np.sum(effects[:, 1:] ** 2, axis=1)
         return np.asarray(self._noise * np.sqrt(variances))
+
+
+def _read_series(series: ArrayLike) -> Float64Array:
+    if np.ma.is_masked(series):
+        raise ValueError("Input series has masked values.")
+    given = np.asarray(series)
+    if given.dtype.kind in "mM" or (given.dtype.kind == "O" and any(isinstance(value, _TIMES) for value in given.flat)):
+        raise ValueError(
+            "Input series holds dates or durations, and not numbers. Pass the values that were measured at those "
+            "times, or divide durations by a unit such as numpy.timedelta64(1, 's')."
+        )
+    times = getattr(series, "index", None)
+    if hasattr(times, "freq") and not getattr(times, "is_monotonic_increasing", True):  # pandas' indexes of times
+        raise ValueError("Input series must have its oldest value first, but its dates do not rise. Use sort_index().")
+    values: Float64Array = column_or_1d(check_array(series, dtype=np.float64, ensure_2d=False, input_name="series"))
+    return values
