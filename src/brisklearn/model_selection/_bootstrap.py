@@ -48,7 +48,7 @@ class Bootstrap(BaseCrossValidator):
     ) -> Iterator[tuple[IndexArray, IndexArray]]:
         """Yield training and test positions. Given `groups`, whole groups are drawn in place of rows."""
         X, y, groups = indexable(X, y, groups)
-        rows = np.arange(count_rows(X))
+        rows = np.arange(_count_rows(X))
         units = rows if groups is None else _number_groups(groups)
         n_units = units.max(initial=-1) + 1
         if n_units < 2:
@@ -62,7 +62,7 @@ class Bootstrap(BaseCrossValidator):
             yield rows.repeat(draws[units]), rows[draws[units] == 0]
 
 
-def count_rows(X: MatrixLike) -> int:
+def _count_rows(X: MatrixLike) -> int:
     """Return the length of a list, array, frame or sparse matrix."""
     return int(X.shape[0]) if hasattr(X, "shape") else len(X)
 
