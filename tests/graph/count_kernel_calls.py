@@ -18,7 +18,7 @@ def _count(name):
 
 
 def pytest_configure():
-    for name in ("node_betweenness", "arc_betweenness", "farness", "CliqueStream"):
+    for name in ("node_betweenness", "arc_betweenness", "closeness", "CliqueStream"):
         _count(name)
 
 

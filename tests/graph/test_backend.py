@@ -97,5 +97,5 @@ def test_networkx_own_tests_pass_on_our_kernels(tmp_path):
         NETWORKX_FALLBACK_TO_NX="True",
     )
     calls = {name: int(count) for name, count in re.findall(r"kernel (\w+): (\d+)", output)}
-    for name, least in {"node_betweenness": 40, "arc_betweenness": 10, "farness": 10, "CliqueStream": 15}.items():
+    for name, least in {"node_betweenness": 40, "arc_betweenness": 10, "closeness": 10, "CliqueStream": 15}.items():
         assert calls[name] >= least

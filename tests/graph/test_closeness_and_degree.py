@@ -18,8 +18,7 @@ def test_closeness_agrees_with_networkx(G, weight):
     for wf_improved in (True, False):
         expected = nx.closeness_centrality(G, None, weight, wf_improved)
         assert_same_scores(closeness_centrality(G, None, weight, wf_improved), expected)
-    u = next(iter(G))
-    assert closeness_centrality(G, u, weight, wf_improved=False) == pytest.approx(expected[u])
+        assert_same_scores({u: closeness_centrality(G, u, weight, wf_improved) for u in G}, expected)
 
 
 @pytest.mark.kernel
@@ -80,6 +79,12 @@ def test_degrees_of_a_matrix_are_those_of_its_graph(G, weight):
     assert degree(A, [len(G) - 1, 0], weight, directed=directed).tolist() == [expected[-1], expected[0]]
     assert degree(A, 0, weight, directed=directed) == expected[0]
     assert degree_centrality(A, directed=directed).tolist() == list(nx.degree_centrality(G).values())
+
+
+def test_degrees_of_a_view_and_of_nodes_that_are_absent_are_networkx_s():
+    view = nx.MultiDiGraph(nx.karate_club_graph()).subgraph(range(9))
+    assert degree(view, weight="weight") == dict(view.degree(weight="weight"))
+    assert degree(view, [3, 30, 0]) == dict(view.degree([3, 30, 0]))
 
 
 def test_weighted_degrees_may_be_negative():

@@ -233,3 +233,44 @@ def test_matrices_need_neither_scikit_learn_nor_networkx():
         "assert not {'sklearn', 'networkx'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    "edges",
+    [
+        "edges.csv",
+        [("a", "b"), ("b", "c")],
+        [(0, 1), (1, 2), (2, 3)],
+        pd.DataFrame({"from": ["a"], "to": ["b"]}),
+        pd.DataFrame({"Source": [0, 1, 2], "Target": [1, 2, 3], "Weight": 1}),
+    ],
+)
+def test_a_list_of_edges_is_refused_with_the_way_to_read_it(edges):
+    with pytest.raises(ValueError, match="from_pandas_edgelist"):
+        betweenness_centrality(edges)
+
+
+@pytest.mark.parametrize(("attributes", "name"), [({"Weight": 2}, "weight"), ({}, "km")])
+def test_an_attribute_that_no_edge_has_is_reported(attributes, name):
+    with pytest.warns(UserWarning, match=f"No edge has the attribute '{name}'") as caught:
+        betweenness_centrality(nx.Graph([(0, 1, attributes)]), weight=name)
+    assert caught[0].filename == __file__
+
+
+def test_a_subclass_is_read_through_its_methods():
+    class Looped(nx.Graph):
+        def adjacency(self):
+            return nx.cycle_graph(len(self)).adjacency()
+
+        def degree(self, nbunch=None, weight=None):
+            return [(node, 2) for node in self]
+
+    G = nx.path_graph(5, Looped)
+    assert betweenness_centrality(G) == betweenness_centrality(nx.cycle_graph(5))
+    assert set(graph.degree(G).values()) == {2}
+
+
+def test_a_weight_function_that_edits_the_graph_cannot_crash_the_reader():
+    G = nx.complete_graph(5)
+    with pytest.raises((RuntimeError, KeyError)):
+        edge_betweenness_centrality(G, weight=lambda u, v, attributes: G.add_edge(u, object()) or 1)

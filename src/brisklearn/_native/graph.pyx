@@ -15,7 +15,12 @@ cdef extern from "Python.h":
 
 cdef extern from "graph/graph.hpp" namespace "brisk::graph" nogil:
     cdef cppclass Graph:
-        int32_t nodes()
+        pass
+
+    cdef cppclass OwnedGraph:
+        Buffer[int32_t] starts
+        Buffer[int32_t] heads
+        Buffer[double] lengths
 
     cdef cppclass Ties:
         double exact_below
@@ -23,6 +28,20 @@ cdef extern from "graph/graph.hpp" namespace "brisk::graph" nogil:
 
     Graph checked_graph(Span[const int32_t], Span[const int32_t], Span[const double]) except +
     int32_t _find_unmatched_arc "brisk::graph::find_unmatched_arc"(Context&, const Graph&, Ties) except +
+
+
+cdef extern from "graph/passes.hpp" namespace "brisk::graph" nogil:
+    cdef struct LengthRange:
+        double least
+        double greatest
+        bint all_whole
+
+    LengthRange _range_of "brisk::graph::range_of"(Span[const double])
+    OwnedGraph with_rising_heads(Context&, vector[int32_t]&, vector[int32_t]&, vector[double]&, bint) except +
+    OwnedGraph _induced_subgraph "brisk::graph::induced_subgraph"(const Graph&, Span[const int32_t]) except +
+    double value_of_arc(const Graph&, Span[const double], int32_t, int32_t) except +
+    Buffer[double] _add_opposites "brisk::graph::add_opposites"(Context&, const Graph&, Span[const double]) except +
+    Buffer[double] _degrees "brisk::graph::degrees"(const Graph&, bint) except +
 
 
 cdef extern from "graph/betweenness.hpp" namespace "brisk::graph" nogil:
@@ -45,11 +64,7 @@ cdef extern from "graph/betweenness.hpp" namespace "brisk::graph" nogil:
 
 
 cdef extern from "graph/closeness.hpp" namespace "brisk::graph" nogil:
-    cdef cppclass Farness:
-        Buffer[double] others
-        Buffer[double] distances
-
-    Farness _farness "brisk::graph::farness"(Context&, const Graph&, Span[const int32_t]) except +
+    Buffer[double] _closeness "brisk::graph::closeness"(Context&, const Graph&, Span[const int32_t], Index) except +
 
 
 cdef extern from "graph/cliques.hpp" namespace "brisk::graph" nogil:
@@ -93,6 +108,33 @@ def find_unmatched_arc(Call call not None, arcs):
     return None if arc < 0 else arc
 
 
+def range_of(lengths):
+    cdef LengthRange found = _range_of(read_span[double](lengths))
+    return found.least, found.greatest, found.all_whole
+
+
+def induced_subgraph(arcs, nodes):
+    cdef OwnedGraph part = _induced_subgraph(read_graph(arcs), read_span[int32_t](nodes))
+    return to_numpy(part.starts), to_numpy(part.heads)
+
+
+def add_opposites(Call call not None, arcs, values):
+    cdef Graph graph = read_graph(arcs)
+    cdef Span[const double] by_arc = read_span[double](values)
+    cdef Buffer[double] sums
+    with nogil:
+        sums = _add_opposites(call.context[0], graph, by_arc)
+    return to_numpy(sums)
+
+
+def degrees(arcs, bint directed):
+    cdef Graph graph = read_graph(arcs)
+    cdef Buffer[double] sums
+    with nogil:
+        sums = _degrees(graph, directed)
+    return to_numpy(sums)
+
+
 def node_betweenness(Call call not None, Index share, Index shares, arcs, sources, bint endpoints):
     return score(call, arcs, sources, Flow.touching_nodes if endpoints else Flow.through_nodes, Share(share, shares))
 
@@ -111,13 +153,13 @@ def add_shares(list tallies):
     return to_numpy(scores)
 
 
-def farness(Call call not None, arcs, targets):
+def closeness(Call call not None, arcs, targets, Index possible_others):
     cdef Graph graph = read_graph(arcs)
     cdef Span[const int32_t] nodes = read_span[int32_t](targets)
-    cdef Farness sums
+    cdef Buffer[double] scores
     with nogil:
-        sums = _farness(call.context[0], graph, nodes)
-    return to_numpy(sums.others), to_numpy(sums.distances)
+        scores = _closeness(call.context[0], graph, nodes, possible_others)
+    return to_numpy(scores)
 
 
 cdef list as_lists(const Cliques& cliques, tuple labels):
@@ -161,3 +203,6 @@ cdef class CliqueStream:
         finally:
             if was_collecting:
                 PyGC_Enable()
+
+
+include "adjacency.pxi"

@@ -10,7 +10,9 @@ from brisklearn._base.parameters import NONE, integer
 from brisklearn._base.types import Int32Array
 from brisklearn._native import graph as kernels
 from brisklearn.graph._input import GraphLike, InputGraph, Scores, Weight
-from brisklearn.graph._read import read_graph
+from brisklearn.graph._read import reader_for
+
+_SAMPLE_SIZE = NONE | integer(1)
 
 
 def betweenness_centrality(
@@ -64,7 +66,7 @@ def betweenness_centrality(
     >>> betweenness_centrality(path, normalized=False)
     array([0., 2., 2., 0.])
     """
-    graph = read_graph(G, weight, directed)
+    graph = reader_for(G)(G, weight, directed)
     graph.require_lengths(zero_allowed=False)
     sources = _choose_sources(graph, k, seed)
     search = partial(kernels.node_betweenness, arcs=graph.arcs, sources=sources, endpoints=bool(endpoints))
@@ -73,9 +75,12 @@ def betweenness_centrality(
     # Without endpoints a node is neither a source nor a target of the paths that it scores on.
     own = 0 if endpoints else 1
     nodes, counted = len(scores) - own, len(sources)
-    scales = np.full(len(scores), _scale(graph, normalized, nodes, counted))
-    scales[sources] = _scale(graph, normalized, nodes, counted - own)
-    return graph.by_node(scores * scales)
+    scaled = scores * _scale(graph, normalized, nodes, counted - own)
+    if counted < len(scores):
+        unsampled = np.ones(len(scores), bool)
+        unsampled[sources] = False
+        np.multiply(scores, _scale(graph, normalized, nodes, counted), scaled, where=unsampled)
+    return graph.by_node(scaled)
 
 
 def edge_betweenness_centrality(
@@ -112,19 +117,19 @@ def edge_betweenness_centrality(
     >>> edge_betweenness_centrality(nx.path_graph("abcd"), normalized=False)
     {('a', 'b'): 3.0, ('b', 'c'): 4.0, ('c', 'd'): 3.0}
     """
-    graph = read_graph(G, weight, directed)
+    graph = reader_for(G)(G, weight, directed)
     graph.require_lengths(zero_allowed=False)
     sources = _choose_sources(graph, k, seed)
     search = partial(kernels.arc_betweenness, arcs=graph.arcs, sources=sources)
     scores = kernels.add_shares(run_in_shares(search, len(sources), n_jobs, verbose, "Edge betweenness", "source"))
-    return graph.by_edge(scores * _scale(graph, normalized, graph.arcs.nodes, len(sources)))
+    return graph.by_edge(scores * _scale(graph, normalized, graph.size, len(sources)))
 
 
 def _choose_sources(graph: InputGraph, k: int | None, seed: Any) -> Int32Array:
-    nodes = graph.arcs.nodes
+    nodes = graph.size
     if k is None or k == nodes:
         return np.arange(nodes, dtype=np.int32)
-    (NONE | integer(1)).check("k", k)
+    _SAMPLE_SIZE.check("k", k)
     if k > nodes:
         raise ValueError(f"The 'k' parameter is {k}, which is larger than the graph's {nodes} nodes.")
     return np.array(graph.generator(seed).sample(range(nodes), int(k)), np.int32)

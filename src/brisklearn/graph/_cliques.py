@@ -1,6 +1,6 @@
 """Maximal cliques."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Container, Hashable, Iterable, Iterator
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from brisklearn._base.call import native_call
 from brisklearn._native import graph as kernels
 from brisklearn.graph._arcs import Arcs
 from brisklearn.graph._input import GraphLike, InputGraph
-from brisklearn.graph._read import read_graph
+from brisklearn.graph._read import reader_for
 
 
 def find_cliques(
@@ -39,7 +39,7 @@ def find_cliques(
     >>> sorted(sorted(clique) for clique in find_cliques(nx.Graph(["ab", "bc", "ca", "cd"])))
     [['a', 'b', 'c'], ['c', 'd']]
     """
-    graph = read_graph(G, None, None)
+    graph = reader_for(G)(G, None, None)
     graph.require_undirected()
     given = [] if nodes is None else list(nodes)
     if not given:
@@ -62,11 +62,11 @@ def _stream(arcs: Arcs, labels: tuple[Hashable, ...], n_jobs: int | None) -> Ite
 def _common_neighbourhood(graph: InputGraph, clique: list[Hashable]) -> tuple[Arcs, tuple[Hashable, ...]]:
     """Return the subgraph of the nodes that are next to every member of a clique, and their labels."""
     arcs = graph.arcs
-    common = np.arange(arcs.nodes)
+    common: Container[int] = range(arcs.nodes)
     for node in clique:
         u = graph.number(node)
         if u is None or u not in common:
             raise ValueError(f"The given `nodes` {clique} do not form a clique in the graph, because of {node!r}.")
-        common = np.intersect1d(common[common != u], arcs.heads[arcs.starts[u] : arcs.starts[u + 1]], True)
-    subgraph = arcs.matrix(np.ones(len(arcs.heads), bool))[common][:, common].sorted_indices()
-    return Arcs.from_rows(subgraph.indptr, subgraph.indices), tuple(graph.labels[v] for v in common.tolist())
+        rising = [v for v in arcs.heads[arcs.starts[u] : arcs.starts[u + 1]].tolist() if v != u and v in common]
+        common = set(rising)
+    return Arcs(*kernels.induced_subgraph(arcs, np.array(rising, np.int32))), tuple(graph.labels[v] for v in rising)

@@ -7,7 +7,7 @@ import numpy as np
 from brisklearn._base.call import native_call_with_progress
 from brisklearn._native import graph as kernels
 from brisklearn.graph._input import GraphLike, Scores, Weight
-from brisklearn.graph._read import read_graph
+from brisklearn.graph._read import reader_for
 
 
 def closeness_centrality(
@@ -50,13 +50,9 @@ def closeness_centrality(
     """
     # NetworkX searches backwards from each node, and gives a function the ends of an edge in that order.
     weight = (lambda tail, head, attributes: distance(head, tail, attributes)) if callable(distance) else distance
-    graph = read_graph(G, weight, directed)
+    graph = reader_for(G)(G, weight, directed, u)
     graph.require_lengths(zero_allowed=True)
-    nodes = graph.arcs.nodes
-    targets = np.arange(nodes, dtype=np.int32) if u is None else np.array([graph.require_number(u)], np.int32)
+    targets = np.arange(graph.size, dtype=np.int32) if u is None else np.array([graph.require_number(u)], np.int32)
     with native_call_with_progress(n_jobs, verbose, "Closeness", "node") as call:
-        others, distances = kernels.farness(call, graph.arcs, targets)
-    scores = np.divide(others, distances, out=np.zeros(nodes), where=distances > 0)
-    if wf_improved and nodes > 1:
-        scores *= others / (nodes - 1)
+        scores = kernels.closeness(call, graph.arcs, targets, graph.size - 1 if wf_improved else 0)
     return graph.by_node(scores) if u is None else float(scores[targets[0]])

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from brisklearn.graph._input import GraphLike, Scores, Weight
-from brisklearn.graph._read import read_graph
+from brisklearn.graph._matrix import MatrixGraph
+from brisklearn.graph._read import reader_for
 
 
 def degree(G: GraphLike, nbunch: Any = None, weight: Weight = None, *, directed: bool | None = None) -> Scores:
@@ -35,7 +36,10 @@ def degree(G: GraphLike, nbunch: Any = None, weight: Weight = None, *, directed:
     """
     if callable(weight):
         raise ValueError("The 'weight' parameter of degree must name an edge attribute, and cannot be a function.")
-    return read_graph(G, weight, directed).degrees(nbunch)
+    reader: Any = reader_for(G)
+    if reader is MatrixGraph:
+        return MatrixGraph(G, weight, directed).degrees(nbunch)
+    return reader.degrees(G, nbunch, weight, directed)
 
 
 def degree_centrality(G: GraphLike, *, directed: bool | None = None) -> Scores:
@@ -57,6 +61,12 @@ def degree_centrality(G: GraphLike, *, directed: bool | None = None) -> Scores:
     >>> degree_centrality([[0, 1, 1], [1, 0, 0], [1, 0, 0]])
     array([1. , 0.5, 0.5])
     """
-    graph = read_graph(G, None, directed)
-    others = len(graph.labels) - 1
-    return graph.scaled_degrees(1 / others) if others > 0 else graph.by_node(np.ones(len(graph.labels)))
+    reader: Any = reader_for(G)
+    if reader is MatrixGraph:
+        counts = MatrixGraph(G, None, directed).degrees(None)
+        return counts * (1 / (len(counts) - 1)) if len(counts) > 1 else np.ones(1)
+    degrees = reader.degrees(G, None, None, directed)
+    if len(degrees) < 2:
+        return dict.fromkeys(degrees, 1.0)
+    scale = 1 / (len(degrees) - 1)
+    return {node: count * scale for node, count in degrees.items()}

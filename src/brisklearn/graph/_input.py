@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from brisklearn._base.parameters import BOOLEAN, NONE
 from brisklearn._base.types import Float64Array
 from brisklearn.graph._arcs import Arcs
 
@@ -17,6 +18,8 @@ GraphLike: TypeAlias = Any
 Weight: TypeAlias = Hashable | Callable[..., float | None]
 # A dict for a NetworkX graph, and an array for a matrix.
 Scores: TypeAlias = Any
+
+DIRECTED = NONE | BOOLEAN
 
 
 class LengthError(ValueError):
@@ -29,7 +32,12 @@ class InputGraph(ABC):
     directed: bool
     labels: Sequence[Hashable]
     arcs: Arcs
+    size: int  # the number of nodes, with any that were left out
     missing_node_error: type[Exception] = ValueError
+
+    @abstractmethod
+    def __init__(self, G: GraphLike, weight: Weight, directed: bool | None, target: Hashable = None) -> None:
+        """Read a graph. Given a `target`, only the distances to it need be kept."""
 
     @abstractmethod
     def number(self, node: Hashable) -> int | None:
@@ -42,14 +50,6 @@ class InputGraph(ABC):
     @abstractmethod
     def by_edge(self, values: Float64Array) -> Scores:
         """Present a value for each arc. An undirected edge gets the sum of its two."""
-
-    @abstractmethod
-    def degrees(self, nbunch: Any) -> Scores:
-        """Count the ends of edges, or add their weights, at one node, at some, or at all if None."""
-
-    @abstractmethod
-    def scaled_degrees(self, scale: float) -> Scores:
-        """Multiply each node's degree by `scale`."""
 
     @abstractmethod
     def generator(self, seed: Any) -> random.Random:
@@ -72,6 +72,8 @@ class InputGraph(ABC):
         if lengths is None:
             return
         longest = sys.float_info.max / max(self.arcs.nodes, 1) ** 2  # so that no sum of distances overflows
+        if self.arcs.shortest > 0 and self.arcs.longest <= longest:
+            return
         valid = (lengths >= 0) & (lengths <= longest)
         if not zero_allowed and not lengths.all():
             valid &= (lengths > 0) | (self.arcs.tails() == self.arcs.heads)  # no path takes a loop

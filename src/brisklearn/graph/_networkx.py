@@ -1,90 +1,79 @@
 """NetworkX graphs, whose results are dicts. This module is imported when the first one is seen."""
 
 import random
-from collections.abc import Hashable, Iterator
+import warnings
+from collections.abc import Hashable
 from decimal import Decimal
-from functools import cached_property
-from itertools import chain
 from numbers import Real
 from typing import Any
 
 import networkx as nx
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
-from brisklearn._base.types import Float64Array, IndexArray
-from brisklearn.graph._arcs import Arcs
-from brisklearn.graph._input import InputGraph, LengthError, Scores, Weight
+from brisklearn._base.call import native_call
+from brisklearn._base.types import Float64Array
+from brisklearn._native import graph as kernels
+from brisklearn.graph._arcs import COARSE_TYPES, Arcs
+from brisklearn.graph._input import DIRECTED, InputGraph, LengthError, Scores, Weight
 
 _NUMBERS = (Real, Decimal, np.bool_)
+
+# These are read through `_adj` and `_pred`, as NetworkX's own algorithms read them, since the public views are
+# several times slower. A subclass may mean something else by those mappings, and is asked through its methods.
+_PLAIN_KINDS = {nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph}
 
 
 class NetworkXGraph(InputGraph):
     """Parallel edges make one arc, as long as the lightest of them."""
 
+    labels: list[Hashable]
     missing_node_error = nx.NodeNotFound
 
-    def __init__(self, G: nx.Graph, weight: Weight, directed: bool | None) -> None:
-        self.directed = G.is_directed()
-        if directed is not None and directed != self.directed:
-            raise ValueError(
-                f"directed={directed} contradicts G, which is a {type(G).__name__}. "
-                "Leave it out, or convert G with to_directed() or to_undirected()."
-            )
-        self._graph, self._weight = G, weight
-        self.labels = tuple(G)
-
-    @cached_property
-    def _numbers(self) -> dict[Hashable, int]:
-        return dict(zip(self.labels, range(len(self.labels)), strict=True))
-
-    def _number_all(self, nodes: Iterator[Hashable]) -> IndexArray:
-        return np.fromiter(map(self._numbers.__getitem__, nodes), np.intp)
-
-    @cached_property
-    def arcs(self) -> Arcs:  # type: ignore[override]
-        """Read the graph, with no Python statement run for each edge unless it has weights."""
-        adjacency = dict(self._graph.adjacency())
-        rows = list(map(adjacency.__getitem__, self.labels))
-        if callable(self._weight):
-            rows = [self._measure_row(u, row, self._weight) for u, row in zip(self.labels, rows, strict=True)]
-        starts = np.cumsum([0, *map(len, rows)])
-        heads = self._number_all(chain.from_iterable(rows))
-        order = np.argsort(np.repeat(np.arange(len(rows)) * len(rows), np.diff(starts)) + heads)
-        if self._weight is None:
-            return Arcs.from_rows(starts, heads[order])
-        lengths, given_as = self._lengths(rows)
-        return Arcs.from_rows(starts, heads[order], lengths[order], given_as)
-
-    @staticmethod
-    def _measure_row(u: Hashable, row: dict[Hashable, Any], weight: Any) -> dict[Hashable, Any]:
-        """Ask a function for each edge's length. It hides an edge by answering None."""
-        return {v: length for v, data in row.items() if (length := weight(u, v, data)) is not None}
-
-    def _lengths(self, rows: list[dict[Hashable, Any]]) -> tuple[Float64Array, DTypeLike]:
-        """Return the length of each arc, and the coarsest type that any was given as."""
-        entries = [entry for row in rows for entry in row.values()]
-        bundled = self._graph.is_multigraph() and not callable(self._weight)
-        if callable(self._weight):
-            weights = entries
+    def __init__(self, G: nx.Graph, weight: Weight, directed: bool | None, target: Hashable = None) -> None:
+        if directed is not None:
+            _require_direction(G, directed)
+        self._graph, self._weight, self._coarse = G, weight, False
+        self._adjacency = G._adj if type(G) in _PLAIN_KINDS else dict(G.adjacency())
+        self.directed, self.size = G.is_directed(), len(G)
+        has_target = target is not None and target in G
+        if has_target and weight is None and type(G) in _PLAIN_KINDS:
+            self.labels, starts, heads = kernels.read_tree(G._pred if self.directed else G._adj, target, self.size)
+            self._numbers, self.arcs = {target: 0}, Arcs(starts, heads)
         else:
-            edges = (data for bundle in entries for data in bundle.values()) if bundled else entries
-            weights = [data.get(self._weight, 1) for data in edges]
-        sizes = list(map(len, entries)) if bundled else None
+            self.labels = [target] if has_target and not self.directed else list(G)
+            self._numbers, self.arcs = self._read()
 
-        types = set(map(type, weights))
-        if not all(issubclass(kind, _NUMBERS) for kind in types):
-            place = next(i for i, value in enumerate(weights) if not isinstance(value, _NUMBERS))
-            pairs = [(u, v) for u, row in zip(self.labels, rows, strict=True) for v in row]
-            edge = pairs[np.repeat(np.arange(len(pairs)), sizes or 1)[place]]
-            raise LengthError(f"The edge {edge!r} has weight {weights[place]!r}, which is not a number. Convert it.")
+    def _read(self) -> tuple[dict[Hashable, int], Arcs]:
+        """Return the numbers of the nodes that `labels` lead to, and their arcs."""
+        reader = (
+            None if self._weight is None else kernels.Lengths(self._weight, self._graph.is_multigraph(), self._admit)
+        )
         try:
-            lengths = np.array(weights, np.float64)
+            numbers, starts, heads, lengths = kernels.read_adjacency(
+                native_call(None), self._adjacency, self.labels, self.directed, reader
+            )
         except OverflowError as error:
             raise LengthError(f"A weight is too large to be a length: {error}. Scale the weights down.") from error
-        if sizes:
-            lengths = np.minimum.reduceat(lengths, np.cumsum([0, *sizes[:-1]]))
-        return lengths, np.float32 if types & {np.float16, np.float32} else np.float64
+        if reader is not None and not reader.any_given and len(self.labels) == self.size:
+            self._warn_of_absent_weights()
+        return numbers, Arcs.from_rows(starts, heads, lengths, self._coarse)
+
+    def _admit(self, u: Hashable, v: Hashable, weight: Any) -> None:
+        """Check the first weight of an unusual type."""
+        if not isinstance(weight, _NUMBERS):
+            raise LengthError(f"The edge {(u, v)!r} has weight {weight!r}, which is not a number. Convert it.")
+        self._coarse |= isinstance(weight, COARSE_TYPES)
+
+    def _warn_of_absent_weights(self) -> None:
+        """Warn of a name that looks misspelt. Code for any graph passes "weight" for bare edges too."""
+        edge = next(iter(self._graph.edges(data=True)), None)
+        if edge is not None and (edge[2] or self._weight != "weight"):
+            warnings.warn(
+                f"No edge has the attribute {self._weight!r}, so every length is 1. "
+                f"The edge {edge[:2]!r} has the attributes {list(edge[2])}.",
+                stacklevel=5,
+            )
 
     def number(self, node: Hashable) -> int | None:
         return self._numbers[node] if node in self._graph else None
@@ -93,20 +82,17 @@ class NetworkXGraph(InputGraph):
         return dict(zip(self.labels, values.tolist(), strict=True))
 
     def by_edge(self, values: Float64Array) -> Scores:
-        pairs = list(iter(self._graph.edges()))  # without iter, the list would first ask for a slow count
-        ends = self._number_all(chain.from_iterable(pairs)).reshape(-1, 2).T
-        if self.directed:
-            scores = self.arcs.look_up(values, *ends)
-        else:
-            scores = self.arcs.look_up(values, ends, ends[::-1]).sum(axis=0)
-        by_pair = dict(zip(pairs, scores.tolist(), strict=True))
+        by_pair = kernels.label_edges(self._adjacency, self._numbers, self.arcs, values, self.directed)
         return self._share_among_parallel_edges(by_pair) if self._graph.is_multigraph() else by_pair
 
     def _share_among_parallel_edges(self, by_pair: dict[tuple[Hashable, Hashable], float]) -> Scores:
         """Divide each pair's score among its lightest edges."""
         shares = {}
         for (u, v), score in by_pair.items():
-            bundle = self._graph.get_edge_data(u, v)
+            bundle = self._adjacency[u][v]
+            if len(bundle) == 1:
+                shares[u, v, *bundle] = score
+                continue
             lengths = {key: self._length_of(u, v, key, data) for key, data in bundle.items()}
             least = min((length for length in lengths.values() if length is not None), default=None)
             ways = list(lengths.values()).count(least)
@@ -119,12 +105,17 @@ class NetworkXGraph(InputGraph):
             return self._weight(u, v, {key: data})
         return 1 if self._weight is None else data.get(self._weight, 1)
 
-    def degrees(self, nbunch: Any) -> Scores:
-        degrees = self._graph.degree(nbunch, self._weight)
-        return degrees if nbunch in self._graph else dict(degrees)
-
-    def scaled_degrees(self, scale: float) -> Scores:
-        return {node: degree * scale for node, degree in self._graph.degree(weight=self._weight)}
+    @staticmethod
+    def degrees(G: nx.Graph, nbunch: Any, weight: Weight, directed: bool | None) -> Scores:
+        """Count the ends of edges, or add their weights, with no need to read the arcs."""
+        if directed is not None:
+            _require_direction(G, directed)
+        if nbunch is not None and nbunch in G:
+            return G.degree(nbunch, weight)
+        if type(G) not in _PLAIN_KINDS:
+            return dict(G.degree(nbunch, weight))
+        rows = G._adj if nbunch is None else {node: G._adj[node] for node in G.nbunch_iter(nbunch)}
+        return kernels.adjacency_degrees(rows, G._pred if G.is_directed() else None, weight, G.is_multigraph())
 
     def generator(self, seed: Any) -> random.Random:
         generator: random.Random = nx.utils.create_py_random_state(int(seed) if isinstance(seed, np.integer) else seed)
@@ -133,3 +124,12 @@ class NetworkXGraph(InputGraph):
     def require_undirected(self) -> None:
         if self.directed:
             raise nx.NetworkXNotImplemented("This needs an undirected graph. Convert G with to_undirected().")
+
+
+def _require_direction(G: nx.Graph, directed: bool) -> None:
+    DIRECTED.check("directed", directed)
+    if directed != G.is_directed():
+        raise ValueError(
+            f"directed={directed} contradicts G, which is a {type(G).__name__}. "
+            "Leave it out, or convert G with to_directed() or to_undirected()."
+        )

@@ -16,6 +16,9 @@ constexpr Node strand_count = 64;
 constexpr Index last_budget = Index{1} << 16;
 constexpr double nanoseconds_of_work = 1;
 
+// The first batch takes in the rounds up to this breadth, which are all that a tiny graph needs.
+constexpr Index first_breadth = 8;
+
 // The search through every `strand_count`-th root.
 struct alignas(cache_line) Strand {
     CliqueSearch search;
@@ -73,7 +76,7 @@ CliqueStream::~CliqueStream() = default;
 
 Cliques CliqueStream::next(Context& context) {
     Cliques batch;
-    while (batch.sizes.empty() && state_->run_round(context)) {
+    while ((batch.sizes.empty() || state_->breadth <= first_breadth) && state_->run_round(context)) {
         for (Strand& strand : state_->strands) {
             Cliques& found = strand.found;
             batch.sizes.insert(batch.sizes.end(), found.sizes.begin(), found.sizes.end());

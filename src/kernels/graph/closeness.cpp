@@ -65,31 +65,33 @@ class SumByLength {
 
 // Searches from each target along `backward`, which is `forward` reversed.
 template <class Sum>
-Farness sum_over_teams(Context& context, const Graph& backward, const Graph& forward, Span<const Node> targets) {
+Buffer<double> score_teams(Context& context, const Graph& backward, const Graph& forward, Span<const Node> targets,
+                           Index possible_others) {
     const std::vector<Node> teams = form_teams(context, forward, targets, Sum::width);
-    Farness result{Buffer<double>(backward.nodes(), 0), Buffer<double>(backward.nodes(), 0)};
+    Buffer<double> scores(backward.nodes(), 0);
     PerWorker<Sum> summers(context, [&] { return Sum(context, backward, forward); });
     for_each_team(context, backward, teams, Sum::width, [&](Span<const Node> team, int worker) {
         const Sums<Sum::width> sums = summers[worker](team);
         for (Index lane = 0; lane < team.size(); ++lane) {
-            result.others[team[lane]] = sums.nodes.get(lane) - 1;
-            result.distances[team[lane]] = sums.distances.get(lane);
+            const double others = sums.nodes.get(lane) - 1, distances = sums.distances.get(lane);
+            const double share = possible_others > 0 ? others / static_cast<double>(possible_others) : 1;
+            if (distances > 0) scores[team[lane]] = others / distances * share;
         }
     });
-    return result;
+    return scores;
 }
 
 }  // namespace
 
-Farness farness(Context& context, const Graph& graph, Span<const Node> targets) {
+Buffer<double> closeness(Context& context, const Graph& graph, Span<const Node> targets, Index possible_others) {
     require_nodes(graph, targets);
     const bool symmetric = find_unmatched_arc(context, graph, Ties()) == none;
     const OwnedGraph turned = symmetric ? OwnedGraph() : reversed(context, graph);
     const Graph backward = symmetric ? graph : turned.view();
     // Counting arcs takes one bit a lane at each node, so a team can fill a word.
-    if (!graph.weighted()) return sum_over_teams<SumByArcs<64>>(context, backward, graph, targets);
-    if (targets.size() == 1) return sum_over_teams<SumByLength<1>>(context, backward, graph, targets);
-    return sum_over_teams<SumByLength<team_width>>(context, backward, graph, targets);
+    if (!graph.weighted()) return score_teams<SumByArcs<64>>(context, backward, graph, targets, possible_others);
+    if (targets.size() == 1) return score_teams<SumByLength<1>>(context, backward, graph, targets, possible_others);
+    return score_teams<SumByLength<team_width>>(context, backward, graph, targets, possible_others);
 }
 
 }  // namespace brisk::graph

@@ -6,5 +6,6 @@ kernel_sources += files(
   'closeness.cpp',
   'degeneracy.cpp',
   'graph.cpp',
+  'passes.cpp',
   'teams.cpp',
 )
