@@ -73,6 +73,23 @@ def test_files_are_read_by_name_or_when_open(tmp_path):
         CountVectorizer(input="filename").fit([paths[1], paths[0]])
 
 
+@pytest.mark.parametrize("options", [{"analyzer": "char"}, {"token_pattern": r"\S+"}, {"tokenizer": str.split}])
+def test_a_byte_order_mark_is_not_text(options):
+    marked = [text.encode("utf-8-sig") for text in DOCUMENTS]
+    assert_same_fit(CountVectorizer(**options), CountVectorizer(**options), marked, DOCUMENTS)
+
+
+def test_mistakes_with_files_name_their_remedy(tmp_path):
+    path = tmp_path / "old.txt"
+    path.write_bytes("café".encode("cp1252"))
+    with pytest.raises(UnicodeDecodeError, match=r"old\.txt is not in utf-8\. Set encoding"):
+        CountVectorizer(input="filename").fit([path])
+    with pytest.raises(ValueError, match="input='filename'"):
+        CountVectorizer().fit([path])
+    with pytest.raises(TypeError, match=r"one path.*glob"):
+        CountVectorizer(input="filename").fit(tmp_path)
+
+
 def test_tokens_are_folded_but_never_split():
     model = CountVectorizer(stop_words=["a"]).fit([["New York", "a", "C++", "ΟΔΟΣ", "x"]])
     assert list(model.vocabulary_) == ["c++", "new york", "x", "οδος"]

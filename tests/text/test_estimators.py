@@ -303,3 +303,25 @@ def test_vectorizers_work_inside_pipelines_and_searches():
     search = GridSearchCV(make_pipeline(columns, MultinomialNB()), grid, cv=2).fit(frame, [1, 0] * 4)
     assert search.best_score_ == 1
     assert "countvectorizer__awful" in search.best_estimator_[0].get_feature_names_out()
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("copy", [True, False])
+@pytest.mark.parametrize("index_type", [np.int32, np.int64])
+def test_rows_in_any_order_give_sorted_weights(copy, index_type):
+    rng = np.random.default_rng(0)
+    rows = [rng.permutation(3000)[:size] for size in (0, 1, 7, 100, 2500)]
+    columns, starts = np.concatenate(rows), np.cumsum([0, *map(len, rows)])
+    counts = sparse.csr_matrix((rng.integers(1, 9, len(columns)) * 1.0, columns, starts), shape=(5, 3000))
+    counts.indices, counts.indptr = columns.astype(index_type), starts.astype(index_type)
+    expected = TfidfTransformer().fit_transform(counts.sorted_indices())
+    found = TfidfTransformer().fit(counts).transform(counts, copy=copy)
+    np.testing.assert_array_equal(found.indices, expected.indices)
+    np.testing.assert_array_equal(found.data, expected.data)
+    np.testing.assert_array_equal(counts.indices, columns if copy else expected.indices)
+
+
+@pytest.mark.parametrize("last", [2.0, 0.0])
+def test_counts_by_column_give_the_same_idf(last):
+    counts = sparse.csc_array(([1.0, 1.0, 3.0, last], [0, 0, 1, 2], [0, 2, 4, 4]), shape=(3, 3))
+    np.testing.assert_array_equal(TfidfTransformer().fit(counts).idf_, TfidfTransformer().fit(counts.toarray()).idf_)

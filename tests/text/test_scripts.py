@@ -155,3 +155,9 @@ def test_a_vocabulary_of_clauses_is_warned_of(documents):
 )
 def test_text_that_is_split_by_spaces_gets_no_warning(text):
     assert terms(text)
+
+
+def test_clauses_are_noticed_among_many_more_words_of_another_script():
+    words = [f"word{i}" for i in range(60)]
+    with pytest.warns(UserWarning, match="cjk_bigrams=True"):
+        terms(" ".join([*words, *("我今天早上在学校图书馆看" + last for last in "书报画戏")]))

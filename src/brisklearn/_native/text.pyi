@@ -44,6 +44,9 @@ class _Weighting(Protocol):
 def take(documents: Iterator[Any], least_count: int, least_size: int) -> tuple[list[Any], bool]:
     """Read documents until there are enough in number and in bytes, and say whether all are strings."""
 
+def join_lists(lists: list[Any]) -> tuple[list[Any], _Int64s]:
+    """Lay the lists end to end, and return also where each starts and where the last ends."""
+
 def are_strings(values: list[Any]) -> bool: ...
 
 class Texts:
@@ -108,8 +111,8 @@ def count_terms(
 ) -> None:
     """Count a document for each text or, given `starts`, for each range of texts, which are then tokens."""
 
-def weigh(call: Call, counts: SparseMatrix, options: _Weighting, out: FloatArray) -> None:
-    """Write the weight of each stored count, and reject NaN and infinity."""
+def weigh(call: Call, counts: SparseMatrix, options: _Weighting, out: FloatArray) -> NDArray[np.int32]:
+    """Write the weights of each row in the order of its columns, and return those. Reject NaN and infinity."""
 
 def document_frequencies(call: Call, counts: SparseMatrix) -> _Int64s:
     """Count the rows in which each column is not zero, and reject NaN and infinity."""

@@ -122,7 +122,7 @@ cdef extern from "text/assemble.hpp" namespace "brisk::text" nogil:
     void _assemble "brisk::text::assemble"[T](
         Context&, _Rows&, Index, Weighting&, Buffer[int64_t]&, Span[int32_t], Span[T]
     ) except +
-    void _weigh "brisk::text::weigh"[T](Context&, const Matrix&, Weighting&, Span[T]) except +
+    void _weigh "brisk::text::weigh"[T](Context&, const Matrix&, Weighting&, Span[int32_t], Span[T]) except +
     Buffer[int64_t] _document_frequencies "brisk::text::document_frequencies"(Context&, const Matrix&) except +
     Buffer[int64_t] _document_frequencies "brisk::text::document_frequencies"(_Rows&, Index) except +
 
@@ -155,7 +155,20 @@ def take(documents, Index least_count, Index least_size):
 
 
 def are_strings(list values not None):
-    return all(isinstance(value, str) for value in values)
+    for value in values:
+        if not isinstance(value, str):
+            return False
+    return True
+
+
+def join_lists(list lists not None):
+    cdef list joined = []
+    cdef vector[int64_t] starts
+    starts.push_back(0)
+    for items in lists:
+        joined.extend(items)
+        starts.push_back(len(joined))
+    return joined, to_numpy(starts)
 
 
 cdef Text view(string) except *:
@@ -340,16 +353,19 @@ def count_terms(
 def weigh(Call call not None, counts, options, out):
     cdef Matrix x = read_matrix(counts)
     cdef Weighting weighting = read_weighting(options)
+    columns = np.empty(counts.indptr[-1], np.int32)
+    cdef Span[int32_t] indices = write_span[int32_t](columns)
     cdef Span[float] out32
     cdef Span[double] out64
     if out.dtype == np.float32:
         out32 = write_span[float](out)
         with nogil:
-            _weigh(call.context[0], x, weighting, out32)
+            _weigh(call.context[0], x, weighting, indices, out32)
     else:
         out64 = write_span[double](out)
         with nogil:
-            _weigh(call.context[0], x, weighting, out64)
+            _weigh(call.context[0], x, weighting, indices, out64)
+    return columns
 
 
 def document_frequencies(Call call not None, counts):

@@ -9,6 +9,8 @@
 
 namespace brisk::text {
 
+using Column = std::int32_t;
+
 struct Entry {
     std::int32_t number;  // of a term, or of a column
     std::int32_t count;

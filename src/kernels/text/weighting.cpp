@@ -8,6 +8,7 @@
 #include "core/parallel.hpp"
 #include "core/simd.hpp"
 #include "text/growing.hpp"
+#include "text/row_sorter.hpp"
 
 namespace brisk::text {
 namespace {
@@ -55,10 +56,37 @@ Chunks row_chunks(const Matrix& x, Index least_entries, Index most) {
     return {x.rows(), ceil_div(least_entries * x.rows(), x.stored() + 1), most};
 }
 
+// Reads one row of a matrix after another, in the order of its columns.
+class RowReader {
+  public:
+    explicit RowReader(Index width) : sorter_(width) {}
+
+    template <class T, class I>
+    Span<double> read(Span<const T> values, const I* columns, Column* sorted_columns) {
+        const Index size = values.size();
+        const Span<double> row(row_.room(size), size);
+        if (std::is_sorted(columns, columns + size)) {
+            std::copy_n(columns, size, sorted_columns);
+            std::copy(values.begin(), values.end(), row.data());
+            return row;
+        }
+        // Each entry carries its place, in lieu of a count.
+        const Span<Entry> entries(entries_.room(size), size);
+        for (Column k = 0; k < size; ++k) entries[k] = {static_cast<Column>(columns[k]), k};
+        sorter_.sort(entries, sorted_columns, row.data());
+        for (double& value : row) value = values[static_cast<Index>(value)];
+        return row;
+    }
+
+  private:
+    RowSorter sorter_;
+    Growing<Entry> entries_;
+    Growing<double> row_;
+};
+
 }  // namespace
 
-template <class I>
-void weigh_row(Span<double> values, const I* columns, double length, const Weighting& weighting) {
+void weigh_row(Span<double> values, const Column* columns, double length, const Weighting& weighting) {
     if (weighting.sublinear) std::transform(values.begin(), values.end(), values.begin(), damp);
     if (weighting.per_length) divide(values, length);
     if (!weighting.idf.empty()) {
@@ -68,21 +96,23 @@ void weigh_row(Span<double> values, const I* columns, double length, const Weigh
 }
 
 template <class T>
-void weigh(Context& context, const Matrix& counts, const Weighting& weighting, Span<T> out) {
-    require(counts.is_sparse() && out.size() >= counts.stored(), "The counts must be sparse, and fit their output.");
+void weigh(Context& context, const Matrix& counts, const Weighting& weighting, Span<Column> columns, Span<T> out) {
+    require(counts.is_sparse() && std::min(columns.size(), out.size()) >= counts.stored(),
+            "The counts must be sparse, and fit their output.");
     require(weighting.idf.empty() || weighting.idf.size() == counts.cols(), "idf_ has ", weighting.idf.size(),
             " values, but X has ", counts.cols(), " features.");
     require_finite(context, counts);
-    PerWorker<Growing<double>> scratch(context);
+    PerWorker<RowReader> readers(context, [&] { return RowReader(counts.cols()); });
     const Chunks chunks = row_chunks(counts, grain_for(nanoseconds_an_entry), Chunks::default_most);
     parallel_for(context, chunks, [&](Range rows, int worker) {
         counts.visit_sparse([&](auto x) {
             for (Index i = rows.begin; i < rows.end; ++i) {
                 const Range entries = x.entries(i);
-                const Span<double> row(scratch[worker].room(entries.size()), entries.size());
-                std::copy_n(x.values + entries.begin, row.size(), row.data());
+                Column* const row_columns = columns.data() + entries.begin;
+                const Span<double> row = readers[worker].read(Span(x.values + entries.begin, entries.size()),
+                                                              x.columns + entries.begin, row_columns);
                 const double length = weighting.per_length ? norm_of(row, Norm::l1) : 0;
-                weigh_row(row, x.columns + entries.begin, length, weighting);
+                weigh_row(row, row_columns, length, weighting);
                 std::copy(row.begin(), row.end(), out.data() + entries.begin);
             }
         });
@@ -105,8 +135,7 @@ Buffer<std::int64_t> document_frequencies(Context& context, const Matrix& counts
     return frequencies;
 }
 
-template void weigh_row(Span<double>, const std::int32_t*, double, const Weighting&);
-template void weigh(Context&, const Matrix&, const Weighting&, Span<float>);
-template void weigh(Context&, const Matrix&, const Weighting&, Span<double>);
+template void weigh(Context&, const Matrix&, const Weighting&, Span<Column>, Span<float>);
+template void weigh(Context&, const Matrix&, const Weighting&, Span<Column>, Span<double>);
 
 }  // namespace brisk::text

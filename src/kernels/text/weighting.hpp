@@ -6,6 +6,7 @@
 #include "core/buffer.hpp"
 #include "core/context.hpp"
 #include "core/matrix.hpp"
+#include "text/rows.hpp"
 
 namespace brisk::text {
 
@@ -21,13 +22,13 @@ struct Weighting {
 };
 
 // Takes every step but `binary` on the counts of one document.
-template <class I>
-void weigh_row(Span<double> values, const I* columns, double length, const Weighting& weighting);
+void weigh_row(Span<double> values, const Column* columns, double length, const Weighting& weighting);
 
 // Writes the weights of a sparse matrix of counts, in which a document's length is its row's sum.
-// `out` has one element for each that the matrix stores, and may be its own values.
+// Each row's columns are distinct, and come out sorted. `columns` and `out` have one element for each
+// that the matrix stores, and `out` may be its own values.
 template <class T>
-void weigh(Context& context, const Matrix& counts, const Weighting& weighting, Span<T> out);
+void weigh(Context& context, const Matrix& counts, const Weighting& weighting, Span<Column> columns, Span<T> out);
 
 // The number of rows in which each column of a sparse matrix is not zero.
 Buffer<std::int64_t> document_frequencies(Context& context, const Matrix& counts);

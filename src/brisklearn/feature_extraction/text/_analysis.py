@@ -19,19 +19,22 @@ from brisklearn._native import core
 from brisklearn._native import text as kernels
 from brisklearn.feature_extraction.text import _grams, _words
 from brisklearn.feature_extraction.text._documents import is_missing
-from brisklearn.feature_extraction.text._folding import ACCENT_STRIPPERS, TOKEN_LISTS, Folding
+from brisklearn.feature_extraction.text._folding import ACCENT_STRIPPERS, TOKEN_LISTS, Folding, compose, compose_tokens
 from brisklearn.feature_extraction.text._reader import Reader
 from brisklearn.feature_extraction.text._vocabulary import Vocabulary
 
 Step = Callable[[Any], Any]
+
+_BYTE_ORDER_MARK = "\ufeff"
 
 _STRING = instance_of(str, "a string")
 _NGRAM_RANGE = Rule(
     lambda pair: (
         isinstance(pair, (tuple, list))
         and len(pair) == 2
-        and all(isinstance(n, (int, Integral)) for n in pair)
-        and 1 <= pair[0] <= pair[1] <= sys.maxsize
+        and isinstance(pair[0], (int, Integral))
+        and isinstance(pair[1], (int, Integral))
+        and 1 <= int(pair[0]) <= int(pair[1]) <= sys.maxsize
     ),
     "a pair of ints (least, most) with 1 <= least <= most",
 )
@@ -75,13 +78,19 @@ class Vectorizer(Estimator):
 
     def decode(self, doc: Any) -> Any:
         """Read a document as `input` says, and turn bytes into text."""
+        source = None
         if self.input == "filename":
-            with open(doc, "rb") as file:
-                doc = file.read()
+            with open(doc, "rb") as source:
+                doc = source.read()
         elif self.input == "file":
-            doc = doc.read()
+            source, doc = doc, doc.read()
         if isinstance(doc, bytes):
-            return doc.decode(self.encoding, self.decode_error)
+            try:
+                return doc.decode(self.encoding, self.decode_error).removeprefix(_BYTE_ORDER_MARK)
+            except UnicodeDecodeError as error:
+                name = getattr(source, "name", "The document")
+                error.add_note(f"{name} is not in {self.encoding}. Set encoding, or decode_error='replace'.")
+                raise
         if not isinstance(doc, str) and is_missing(doc):
             raise ValueError(f"{doc} is an invalid document.")
         return doc
@@ -101,7 +110,7 @@ class Vectorizer(Estimator):
         """Return the function that splits a folded document into tokens."""
         rule = _words.word_rule(self.token_pattern)
         if self.tokenizer is None and rule is not None:
-            return partial(_find_words, rule=rule, cjk_bigrams=self.cjk_bigrams)
+            return _words.tokenizer(rule, self.cjk_bigrams)
         if self.tokenizer is not None:
             return self.tokenizer
         if self.token_pattern is None:
@@ -116,19 +125,28 @@ class Vectorizer(Estimator):
         if callable(self.analyzer):
             return partial(_in_turn, (self.decode, self.analyzer))
         self._check_parameters()
-        composing = Folding(compose=self._composes)
         steps = [self.decode, self.build_preprocessor()]
         if self.analyzer == "word":
-            steps += [self._split_step(), composing.fold_tokens]
-            if self.cjk_bigrams and self._word_rule() is None:
-                steps.append(partial(_words.split_into_pairs, shortest=1))
-            if stop_words := self.get_stop_words():
-                steps.append(partial(_without, frozenset(composing.fold_tokens(stop_words))))
-        else:
-            steps.append(composing.fold)
+            steps += self._word_steps()
+        elif self._composes:
+            steps.append(compose)
         least, most = self.ngram_range
-        steps.append(partial(_GRAMS[self.analyzer][1], least=least, most=most))
+        if self.analyzer != "word" or most > 1:
+            steps.append(partial(_GRAMS[self.analyzer][1], least=least, most=most))
         return partial(_in_turn, steps)
+
+    def _word_steps(self) -> list[Step]:
+        """Return the steps in Python from a folded document to the list of its words."""
+        respell: Step = compose_tokens if self._composes else list
+        if self._word_rule() is not None:
+            steps: list[Step] = [partial(_by_form, self.build_tokenizer(), respell)]
+        else:
+            steps = [self._split_step(), respell]
+            if self.cjk_bigrams:
+                steps.append(partial(_words.split_into_pairs, shortest=1))
+        if stop_words := self.get_stop_words():
+            steps.append(partial(_without, frozenset(respell(stop_words))))
+        return steps
 
     @property
     def _composes(self) -> bool:
@@ -137,6 +155,10 @@ class Vectorizer(Estimator):
     @property
     def _analyzes_in_python(self) -> bool:
         return callable(self.analyzer) or self._overrides("build_analyzer")
+
+    @property
+    def _folds_in_python(self) -> bool:
+        return self.preprocessor is not None or callable(self.strip_accents) or self._overrides("build_preprocessor")
 
     def _overrides(self, method: str) -> bool:
         return method in vars(self) or getattr(type(self), method) is not getattr(Vectorizer, method)
@@ -155,7 +177,7 @@ class Vectorizer(Estimator):
     def _split_step(self) -> Step:
         """Return the tokenizer, which unless it is the user's lets lists of tokens by."""
         tokenize = self.build_tokenizer()
-        return tokenize if self.tokenizer is not None else partial(_unless_split, tokenize)
+        return tokenize if self.tokenizer is not None else partial(_by_form, tokenize, tuple)
 
     def _reader(self) -> Reader:
         """Give the kernels all the steps that follow the last one that a user wrote."""
@@ -168,11 +190,10 @@ class Vectorizer(Estimator):
         by_words = self.analyzer == "word"
         rule = self._word_rule() if by_words else _words.BETWEEN_SPACES if self.analyzer == "char_wb" else None
         splits_in_python = by_words and rule is None
-        folds_in_python = self.preprocessor or callable(self.strip_accents) or self._overrides("build_preprocessor")
 
         steps: list[Step] = [self.decode]
         folding = self._folding()
-        if folds_in_python or splits_in_python:
+        if splits_in_python or self._folds_in_python:
             steps.append(self.build_preprocessor())
             folding = Folding(compose=folding.compose)
         stop_words = frozenset((by_words and self.get_stop_words()) or ())
@@ -221,11 +242,14 @@ class Vectorizer(Estimator):
         if not stop_words:
             return
         preprocess, tokenize = self.build_preprocessor(), self.build_tokenizer()
-        compose = Folding(compose=self._composes).fold_tokens
         strays: list[str] = []
         with suppress(Exception):  # a user's functions need not take strings
-            tokens = [token for word in stop_words for token in tokenize(preprocess(word))]
-            strays = sorted(set(compose(tokens)).difference(compose(stop_words)))
+            # No rule reaches across a blank, so one text does for all the words.
+            texts = stop_words if self._folds_in_python or self._word_rule() is None else [" ".join(stop_words)]
+            tokens = {token for text in texts for token in tokenize(preprocess(text)) if token not in stop_words}
+            if tokens and self._composes:
+                tokens = set(compose_tokens(tokens)).difference(compose_tokens(stop_words))
+            strays = sorted(tokens)
         if strays:
             warnings.warn(
                 "Your stop_words may be inconsistent with your preprocessing. "
@@ -254,8 +278,8 @@ def _in_turn(steps: Iterable[Step], value: Any) -> Any:
     return value
 
 
-def _unless_split(tokenize: Step, document: Any) -> Any:
-    return document if isinstance(document, TOKEN_LISTS) else tokenize(document)
+def _by_form(for_text: Step, for_tokens: Step, document: Any) -> Any:
+    return for_tokens(document) if isinstance(document, TOKEN_LISTS) else for_text(document)
 
 
 def _without(stop_words: frozenset[Any], tokens: Iterable[Any]) -> list[Any]:
@@ -268,16 +292,9 @@ def _require_text(document: Any) -> Any:
     return document
 
 
-def _find_words(text: str, rule: _words.WordRule, cjk_bigrams: bool) -> list[str]:
-    text = Folding(compose=rule.keeps_marks).fold(text)
-    if cjk_bigrams:
-        return _words.split_into_pairs(rule.find(text, 1), rule.shortest)
-    return rule.find(text, rule.shortest)
-
-
 @lru_cache(maxsize=8)
-def _sort_stop_words(stop_words: frozenset[Any], compose: bool) -> tuple[kernels.Vocabulary | None, frozenset[Any]]:
+def _sort_stop_words(stop_words: frozenset[Any], composes: bool) -> tuple[kernels.Vocabulary | None, frozenset[Any]]:
     """Return the kernels' index of the stop words that are strings, and the others, which Python must drop."""
     strings = [word for word in stop_words if isinstance(word, str)]
-    index = Vocabulary.pack(Folding(compose=compose).fold_tokens(strings)).index if strings else None
+    index = Vocabulary.pack(compose_tokens(strings) if composes else strings).index if strings else None
     return index, stop_words.difference(strings)

@@ -1,6 +1,7 @@
 """From the collections that users pass to a stream of documents, and what may be wrong with one."""
 
 import math
+import os
 from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any
@@ -16,12 +17,16 @@ _ROWS_A_SLICE = 4096
 _PREPARED_TYPES = (str, *TOKEN_LISTS)
 _DOCUMENT_TYPES = (bytes, *_PREPARED_TYPES)
 
+_FOR_FILES = "To read files, set input='filename' and pass their paths, such as sorted(folder.glob('*.txt'))."
+
 
 def require_collection(documents: Any) -> None:
     """Reject what can be iterated over, but not to give documents."""
+    if isinstance(documents, os.PathLike):
+        raise TypeError(f"Expected documents, but got the one path {os.fspath(documents)!r}. {_FOR_FILES}")
     if isinstance(documents, (str, bytes)) or sparse.issparse(documents):
         kind = "string" if isinstance(documents, str) else type(documents).__name__
-        raise ValueError(f"Iterable over raw text documents expected, {kind} object received.")
+        raise ValueError(f"Iterable over raw text documents expected, {kind} object received. Pass a list of them.")
 
 
 def iterate(documents: Any, *, rows_are_documents: bool) -> Iterator[Any]:
@@ -33,10 +38,12 @@ def iterate(documents: Any, *, rows_are_documents: bool) -> Iterator[Any]:
         if shape[1:] != (1,):
             raise ValueError(f"Expected one column of documents, but got a table of shape {shape}.")
         documents = np.asarray(documents).ravel() if is_array else documents[documents.columns[0]]
+    # A pandas or Polars column gives its rows several times faster in bulk.
+    if hasattr(documents, "to_list") and len(documents) <= _ROWS_A_SLICE:
+        documents = documents.to_list()
     if not hasattr(documents, "to_list"):
         stream: Iterator[Any] = iter(documents)
         return stream
-    # A pandas or Polars column gives its rows several times faster in bulk.
     rows = getattr(documents, "iloc", documents)
     return chain.from_iterable(rows[i : i + _ROWS_A_SLICE].to_list() for i in range(0, len(documents), _ROWS_A_SLICE))
 
@@ -66,5 +73,6 @@ def prepare(function: Callable[[Any], Any], document: Any, position: int) -> Any
         raise ValueError(
             f"The document at position {position} is of type {type(prepared).__name__}, "
             "but must be a string, bytes or a list of tokens."
+            + (f" {_FOR_FILES}" if isinstance(prepared, os.PathLike) else "")
         )
     return prepared

@@ -1,7 +1,9 @@
 """Folding: making one spelling of a word out of its cases, accents and encodings."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +13,17 @@ from sklearn.feature_extraction.text import strip_accents_ascii, strip_accents_u
 TOKEN_LISTS = (list, tuple, np.ndarray)
 
 ACCENT_STRIPPERS = {"ascii": strip_accents_ascii, "unicode": strip_accents_unicode}
+
+compose = partial(unicodedata.normalize, "NFC")
+
+
+def compose_tokens(tokens: Iterable[Any]) -> list[Any]:
+    """Compose the tokens that are strings."""
+    tokens = list(tokens)
+    with suppress(TypeError):  # which is raised if some are not
+        if unicodedata.is_normalized("NFC", " ".join(tokens)):
+            return tokens
+    return [compose(token) if isinstance(token, str) else token for token in tokens]
 
 
 class Folding(NamedTuple):
@@ -28,16 +41,12 @@ class Folding(NamedTuple):
             text = self.strip_accents(text)
             if self.lowercase:
                 text = text.lower()  # stripping can bring out capitals, as from the trade mark sign
-        return unicodedata.normalize("NFC", text) if self.compose else text
-
-    def fold_tokens(self, tokens: Any) -> list[Any]:
-        """Fold the tokens that are strings."""
-        return [self.fold(token) if isinstance(token, str) else token for token in tokens]
+        return compose(text) if self.compose else text
 
     def preprocess(self, document: Any) -> Any:
         """Serve as the default preprocessor, which leaves other kinds of document to a user's tokenizer."""
         if isinstance(document, str):
             return self.fold(document)
         if isinstance(document, TOKEN_LISTS) and (self.lowercase or self.strip_accents):
-            return self.fold_tokens(document)
+            return [self.fold(token) if isinstance(token, str) else token for token in document]
         return document

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from brisklearn._base.parameters import Rule
+from brisklearn._base.sparse import wrap_csr
 from brisklearn._base.types import Float64Array, SparseMatrix
 from brisklearn._base.validation import csr_type
 from brisklearn._native import core
@@ -14,12 +15,13 @@ from brisklearn._native import text as kernels
 # The most entries that 32-bit indices can address.
 INT32_LIMIT = np.iinfo(np.int32).max
 
-_NATIVE_TYPES = (np.dtype(np.float64), np.dtype(np.int64), np.dtype(np.float32))
+_NATIVE_TYPES = {np.dtype(np.float64), np.dtype(np.int64), np.dtype(np.float32)}
+_SPARSE_TYPES = frozenset(np.typecodes["AllInteger"] + "?fdg")
 
 
 def _is_numeric_type(dtype: Any) -> bool:
     try:
-        return np.dtype(dtype).kind in "biuf" and np.dtype(dtype) != np.float16
+        return np.dtype(dtype).char in _SPARSE_TYPES
     except TypeError:
         return False
 
@@ -43,9 +45,10 @@ def assemble(call: core.Call, rows: kernels.Rows, width: int, weighting: Weighti
     values, columns, starts = rows.assemble(call, width, weighting, wanted if wanted in _NATIVE_TYPES else np.float64)
     if wanted not in _NATIVE_TYPES:
         _require_room(values, wanted)
-    index_type = np.int64 if max(len(values), len(starts)) > INT32_LIMIT else np.int32
-    indices = columns.astype(index_type, copy=False), starts.astype(index_type, copy=False)
-    return canonical_csr(values.astype(wanted, copy=False), *indices, width)
+        values = values.astype(wanted)
+    if max(len(values), len(starts)) > INT32_LIMIT:
+        return canonical_csr(values, columns.astype(np.int64), starts, width)
+    return canonical_csr(values, columns, starts.astype(np.int32), width)
 
 
 def _require_room(counts: NDArray[Any], dtype: np.dtype[Any]) -> None:
@@ -57,8 +60,7 @@ def _require_room(counts: NDArray[Any], dtype: np.dtype[Any]) -> None:
 
 def canonical_csr(values: NDArray[Any], columns: NDArray[Any], starts: NDArray[Any], width: int) -> SparseMatrix:
     """Wrap arrays whose columns rise strictly in each row."""
-    matrix = csr_type()((values, columns, starts), shape=(len(starts) - 1, width))
-    matrix.indices, matrix.indptr = columns, starts  # the constructor may have changed their type
+    matrix = wrap_csr(csr_type(), values, columns, starts, (len(starts) - 1, int(width)))
     matrix.has_canonical_format = True
     return matrix
 

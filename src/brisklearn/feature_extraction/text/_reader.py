@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sized
 from functools import partial
-from itertools import chain, count, groupby
+from itertools import count, groupby
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,7 +13,6 @@ from brisklearn._native import text as kernels
 from brisklearn.feature_extraction.text._alphabet import alphabet
 from brisklearn.feature_extraction.text._documents import is_missing, iterate, prepare
 from brisklearn.feature_extraction.text._folding import Folding
-from brisklearn.feature_extraction.text._vocabulary import starts_of
 from brisklearn.feature_extraction.text._words import WordRule
 
 # A chunk has about this many bytes of text for each thread: several milliseconds of work.
@@ -51,7 +50,11 @@ class Reader(NamedTuple):
             if isinstance(chunk[0], str):
                 self._count_texts(call, chunk, None, numbering, rows)
             else:
-                self._count_texts(call, self._flatten(chunk, position, stand_in), starts_of(chunk), numbering, rows)
+                tokens, starts = kernels.join_lists(chunk)
+                if not kernels.are_strings(tokens):
+                    tokens = self._as_strings(chunk, position, stand_in)
+                self._count_texts(call, tokens, starts, numbering, rows)
+                tokens.clear()
             position += len(chunk)
             chunk.clear()  # before the next is read
         return position
@@ -75,10 +78,8 @@ class Reader(NamedTuple):
             else:
                 yield from (list(alike) for _, alike in groupby(chunk, lambda document: isinstance(document, str)))
 
-    def _flatten(self, documents: list[Any], first: int, stand_in: StandIn) -> list[str]:
-        tokens = list(chain.from_iterable(documents))
-        if kernels.are_strings(tokens):
-            return tokens
+    def _as_strings(self, documents: list[Any], first: int, stand_in: StandIn) -> list[str]:
+        """Lay the documents' tokens end to end, with stand-ins for those that are not strings."""
 
         def as_string(token: Any, position: int) -> str:
             if self.takes_any_token and not is_missing(token):

@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
-from scipy import sparse
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_array
@@ -14,6 +13,7 @@ from sklearn.utils import Tags, check_array
 from brisklearn._base.call import native_call
 from brisklearn._base.estimator import Estimator, fitting
 from brisklearn._base.parameters import BOOLEAN, N_JOBS, NONE, Rule, one_of
+from brisklearn._base.sparse import as_checked_csr, csr_from_dense
 from brisklearn._base.types import FloatArray, Matrix, MatrixLike, SparseMatrix
 from brisklearn._base.validation import as_matrix, csr_type, query_features, training_features
 from brisklearn._native import core
@@ -148,13 +148,18 @@ class TfidfTransformer(OneToOneFeatureMixin, TransformerMixin, _Tfidf, auto_wrap
     @fitting
     def fit(self, X: MatrixLike, y: object = None) -> Self:
         """Learn the inverse document frequencies."""
-        self._learn(_as_csr(training_features(self, X)))
+        if (frequencies := _column_lengths(X)) is None:
+            self._learn(_as_csr(training_features(self, X, any_order=True)))
+        else:
+            self._forget("feature_names_in_")
+            self.n_features_in_ = len(frequencies)
+            self._learn_idf(frequencies, X.shape[0], np.float32 if X.dtype == np.float32 else np.float64)
         return self
 
     @fitting
     def fit_transform(self, X: MatrixLike, y: object = None) -> SparseMatrix:
         """Learn from the counts and return their weights."""
-        counts = _as_csr(training_features(self, X))
+        counts = _as_csr(training_features(self, X, any_order=True))
         self._learn(counts)
         return self._weigh(counts, X)
 
@@ -162,11 +167,14 @@ class TfidfTransformer(OneToOneFeatureMixin, TransformerMixin, _Tfidf, auto_wrap
         """Return the weights. Without `copy`, they may overwrite the counts."""
         self._check_parameters()
         is_set_by_hand = hasattr(self, "idf_") and not hasattr(self, "n_features_in_")
-        counts = _as_csr(as_matrix(X) if is_set_by_hand else query_features(self, X))
+        counts = _as_csr(as_matrix(X, any_order=True) if is_set_by_hand else query_features(self, X, any_order=True))
         if copy or not counts.data.flags.writeable:
             return self._weigh(counts, X)
-        kernels.weigh(native_call(self.n_jobs), counts, self._steps(), counts.data)
-        return counts if isinstance(counts, csr_type()) else csr_type()(counts)
+        weights = self._weigh(counts, None)
+        if not isinstance(counts, csr_type()):
+            return weights
+        vars(counts).update(vars(weights))  # the same object, whose rows are now sorted
+        return counts
 
     def _learn(self, counts: SparseMatrix) -> None:
         self._learn_idf(kernels.document_frequencies(native_call(self.n_jobs), counts), counts.shape[0], counts.dtype)
@@ -175,9 +183,9 @@ class TfidfTransformer(OneToOneFeatureMixin, TransformerMixin, _Tfidf, auto_wrap
         """Return a matrix that shares nothing with the one `given`, of which `counts` may be a copy already."""
         is_shared = getattr(given, "format", None) == "csr" and np.may_share_memory(counts.data, given.data)
         out = np.empty_like(counts.data) if is_shared else counts.data
-        kernels.weigh(native_call(self.n_jobs), counts, self._steps(), out)
-        stored = slice(counts.nnz)
-        return canonical_csr(out[stored], counts.indices[stored].copy(), counts.indptr.copy(), counts.shape[1])
+        columns = kernels.weigh(native_call(self.n_jobs), counts, self._steps(), out)
+        starts = counts.indptr.copy()
+        return canonical_csr(out[: len(columns)], columns.astype(starts.dtype, copy=False), starts, counts.shape[1])
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -187,7 +195,16 @@ class TfidfTransformer(OneToOneFeatureMixin, TransformerMixin, _Tfidf, auto_wrap
 
 
 def _as_csr(counts: Matrix) -> SparseMatrix:
-    return sparse.csr_array(counts) if isinstance(counts, np.ndarray) else counts
+    return csr_from_dense(counts) if isinstance(counts, np.ndarray) else counts
+
+
+def _column_lengths(X: MatrixLike) -> NDArray[np.int64] | None:
+    """Return the document frequencies of a CSC matrix, unless it holds a zero or something to be refused."""
+    if getattr(X, "format", None) != "csc" or 0 in X.shape:
+        return None
+    by_term = as_checked_csr(X.T, any_order=True)
+    is_plain = by_term.data.all() and np.isfinite(by_term.data).all()
+    return np.diff(by_term.indptr).astype(np.int64) if is_plain else None
 
 
 class TfidfVectorizer(_Tfidf, CountVectorizer):

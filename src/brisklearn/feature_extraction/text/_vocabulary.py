@@ -1,6 +1,6 @@
 """The terms of a model, packed into two arrays. The dict that users see is made when they ask for it."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
 from itertools import chain
 from typing import Any, Self
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from brisklearn._base.types import IndexArray
 from brisklearn._native import text as kernels
 from brisklearn.feature_extraction.text._alphabet import encode
-from brisklearn.feature_extraction.text._folding import Folding
+from brisklearn.feature_extraction.text._folding import compose_tokens
 
 
 class StandIns(dict[Hashable, str]):
@@ -56,11 +56,6 @@ class Columns(dict[Any, int]):
         return dict, (), None, None, iter(self.items())
 
 
-def starts_of(sequences: Sequence[Sized]) -> NDArray[np.int64]:
-    """Return where each sequence starts if they are laid end to end, and where the last ends."""
-    return np.fromiter(chain([0], map(len, sequences)), np.int64, len(sequences) + 1).cumsum()
-
-
 def narrow(numbers: NDArray[np.int64]) -> NDArray[Any]:
     """Convert counts to the smallest type that holds them, for saving."""
     return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
@@ -79,7 +74,8 @@ class Vocabulary:
         """Make a vocabulary of terms that are in order."""
         stand_ins = StandIns()
         strings = [term if isinstance(term, str) else stand_ins[term] for term in terms]
-        text, starts = np.frombuffer(encode("".join(strings)), np.uint8), starts_of(strings)
+        text = np.frombuffer(encode("".join(strings)), np.uint8)
+        starts = np.fromiter(chain([0], map(len, strings)), np.int64, len(strings) + 1).cumsum()
         if len(text) > starts[-1]:
             starts = np.append(np.flatnonzero(text & 0xC0 != 0x80), len(text))[starts]  # from characters to bytes
         return cls(text, starts, stand_ins)
@@ -158,4 +154,4 @@ class Vocabulary:
         """The same for composed text, where a term that a user typed decomposed must still be found."""
         if self.text.max(initial=0) < 0x80:
             return self.index
-        return self.pack(Folding(compose=True).fold_tokens(kernels.decode_terms(self.text, self.starts))).index
+        return self.pack(compose_tokens(kernels.decode_terms(self.text, self.starts))).index

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache, partial
 from itertools import chain, groupby
 from typing import NamedTuple
 
 import numpy as np
+
+from brisklearn.feature_extraction.text._folding import compose
 
 SKLEARN_PATTERN = r"(?u)\b\w\w+\b"
 
@@ -50,10 +52,6 @@ class WordRule(NamedTuple):
     spoils: bool = False  # the run must not touch any other word character
     keeps_marks: bool = False  # the run goes on through combining marks
 
-    def find(self, text: str, shortest: int) -> list[str]:
-        """Find the runs of at least `shortest` characters, as the kernels do."""
-        return _compile(self, shortest, self.keeps_marks and not text.isascii()).findall(text)
-
 
 AUTO = WordRule(r"\w", 2, keeps_marks=True)
 BETWEEN_SPACES = WordRule(r"\S")
@@ -92,10 +90,26 @@ def _marks() -> str:
 
 
 @lru_cache
-def _compile(rule: WordRule, shortest: int, with_marks: bool) -> re.Pattern[str]:
+def _compile(rule: WordRule, with_marks: bool) -> re.Pattern[str]:
     rest = f"[{rule.characters}{_marks()}]" if with_marks else rule.characters
     edge = r"\b" if rule.spoils else ""
-    return re.compile(f"{edge}{rule.characters}{rest}{{{shortest - 1},}}{edge}")
+    return re.compile(f"{edge}{rule.characters}{rest}{{{rule.shortest - 1},}}{edge}")
+
+
+def tokenizer(rule: WordRule, cjk_bigrams: bool) -> Callable[[str], list[str]]:
+    """Return a function that finds in Python the words that the kernels find."""
+    if cjk_bigrams:
+        return partial(_find_pairs, tokenizer(rule._replace(shortest=1), False), rule.shortest)
+    find_runs = _compile(rule, False).findall
+    return partial(_find_with_marks, rule, find_runs) if rule.keeps_marks else find_runs
+
+
+def _find_with_marks(rule: WordRule, find_in_ascii: Callable[[str], list[str]], text: str) -> list[str]:
+    return find_in_ascii(text) if text.isascii() else _compile(rule, True).findall(compose(text))
+
+
+def _find_pairs(find_words: Callable[[str], list[str]], shortest: int, text: str) -> list[str]:
+    return split_into_pairs(find_words(text), shortest)
 
 
 @cache
@@ -116,8 +130,11 @@ def split_into_pairs(words: Iterable[str], shortest: int) -> list[str]:
 
 
 def are_whole_clauses(words: list[str]) -> bool:
-    """Say whether a sample of words is mostly Chinese or Japanese that was never split into words."""
+    """Say whether a sample of words holds much Chinese or Japanese that was never split into words."""
     # Words in these languages average under three characters, and clauses over twice that. Loanwords
     # in katakana are long too, so they are left out.
     runs = [run for word in words for run, _ in _cjk_pieces().findall(word) if re.search("[^\u30a0-\u30ff]", run)]
-    return 10 * len(runs) >= len(words) and sum(map(len, runs)) > 4 * len(runs)
+    # Their share is taken in bytes, since one clause holds as much of a document as several words of another script.
+    clauses, everything = "".join(runs), "".join(words)
+    are_many = len(runs) >= min(len(words) / 10, 3) and 10 * len(clauses.encode()) >= len(everything.encode())
+    return are_many and len(clauses) > 4 * len(runs)
