@@ -170,11 +170,10 @@ class TfidfTransformer(OneToOneFeatureMixin, TransformerMixin, _Tfidf, auto_wrap
         counts = _as_csr(as_matrix(X, any_order=True) if is_set_by_hand else query_features(self, X, any_order=True))
         if copy or not counts.data.flags.writeable:
             return self._weigh(counts, X)
-        weights = self._weigh(counts, None)
-        if not isinstance(counts, csr_type()):
-            return weights
-        vars(counts).update(vars(weights))  # the same object, whose rows are now sorted
-        return counts
+        columns = kernels.weigh(native_call(self.n_jobs), counts, self._steps(), counts.data)
+        if not np.array_equal(columns, counts.indices[: len(columns)]):  # which another matrix may share
+            counts.data, counts.indices = counts.data[: len(columns)], columns.astype(counts.indptr.dtype)
+        return counts if isinstance(counts, csr_type()) else csr_type()(counts)
 
     def _learn(self, counts: SparseMatrix) -> None:
         self._learn_idf(kernels.document_frequencies(native_call(self.n_jobs), counts), counts.shape[0], counts.dtype)
