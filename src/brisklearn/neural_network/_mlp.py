@@ -309,7 +309,11 @@ class BaseMLP(Estimator):
         return gain
 
     def _gain_in_score(self, call: core.Call, network: kernels.Network, validation: Samples) -> float:
-        score = self._validation_score(network.predict(call, validation.X), validation.y, validation.weights)
+        try:
+            outputs = network.predict(call, validation.X)
+        except ValueError as overflow:  # the rows are known to be finite
+            raise self._divergence() from overflow
+        score = self._validation_score(outputs, validation.y, validation.weights)
         self.validation_scores_.append(score)
         gain: float = score - self.best_validation_score_
         self.best_validation_score_ = max(self.best_validation_score_, score)

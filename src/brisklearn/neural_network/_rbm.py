@@ -155,7 +155,8 @@ class BernoulliRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator)
         matrix = training_features(self, X, any_order=True)
         width, dtype = matrix.shape[1], matrix.dtype
         self.random_state_ = np.random.default_rng(draw_seed(self.random_state))
-        self.components_ = _SPREAD * self.random_state_.standard_normal((width, self.n_components), dtype).T
+        weights = self.random_state_.normal(0, _SPREAD, (width, self.n_components))
+        self.components_ = weights.astype(dtype, copy=False).T
         self.intercept_hidden_, self.intercept_visible_ = np.zeros(self.n_components, dtype), np.zeros(width, dtype)
         self.h_samples_ = np.zeros((self.batch_size, self.n_components), dtype)
         return matrix

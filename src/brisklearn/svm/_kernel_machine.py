@@ -90,10 +90,9 @@ class KernelMachine(Estimator):
         """Return the features, or the kernel's values if those are given or come from a callable."""
         self._screen(X)
         if not callable(self.kernel):
-            self.__dict__.pop("_training_rows", None)
+            self._forget("_training_rows")
             return training_features(self, X, any_width=True)
-        for stale in ("n_features_in_", "feature_names_in_"):
-            self.__dict__.pop(stale, None)
+        self._forget("n_features_in_", "feature_names_in_")
         self._training_rows = X
         return self._call_kernel(self.kernel, X)
 

@@ -170,9 +170,9 @@ class SVC(ClassifierMixin, KernelMachine):
 
     def predict(self, X: MatrixLike) -> NDArray[Any]:
         """Return the class that most machines vote for."""
-        arguments = native_call(self.n_jobs), *self._model_and_queries(X)
         if self.break_ties and self.decision_function_shape == "ovo":
             raise ValueError("break_ties must be False when decision_function_shape is 'ovo'")
+        arguments = native_call(self.n_jobs), *self._model_and_queries(X)
         by_score = self.break_ties and len(self.classes_) > 2
         winners = kernels.score_classes(*arguments).argmax(axis=1) if by_score else kernels.vote(*arguments)
         return np.asarray(self.classes_[winners])

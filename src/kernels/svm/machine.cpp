@@ -16,6 +16,10 @@ Index default_most_steps(Index rows) { return 10'000'000 + 20'000 * rows; }
 // The choice of a pair divides the square of the gap by a curvature, and float32 must hold the result.
 constexpr double widest_coarse_gap = 1e12;
 
+// On a problem this small float32 would save microseconds, and an example that can be worked by hand
+// would lose its round numbers. Besides its products, a kernel value costs about as much as 16 more.
+constexpr double most_products_in_float64 = 1 << 19, products_a_value = 16;
+
 // Every free variable's residual implies the intercept. With none, any value in the gap is optimal.
 double find_intercept(const Dual& dual, Extremes extremes) {
     double sum = 0, free = 0;
@@ -35,7 +39,8 @@ TrainingPoints::TrainingPoints(Context& context, const Matrix& x, Ids rows, cons
     : context_(context), x_(x), rows_(rows), kernel_(kernel), layout_(choose_layout(x, rows, kernel)) {
     const bool precomputed = kernel.kind == KernelKind::precomputed;
     if (precomputed || rows.size() < x.rows()) require_finite(context, x);  // the norms show any other
-    if (!precomputed) {
+    const auto count = static_cast<double>(rows.size());
+    if (!precomputed && count * count * (layout_.nonzeros + products_a_value) > most_products_in_float64) {
         coarse_.emplace(kernel_, layout_).assign(context, x, rows);
         if (coarse_->within_range()) return;
         coarse_.reset();
