@@ -102,13 +102,8 @@ class EarlyStopping(Callback):
         rules.integer(0).check("patience", patience, "EarlyStopping")
         rules.one_of("auto", "min", "max").check("mode", mode, "EarlyStopping")
         rules.integer(0).check("start_from_epoch", start_from_epoch, "EarlyStopping")
-        self.monitor, self.min_delta, self.patience, self.verbose, self.mode = (
-            monitor,
-            min_delta,
-            patience,
-            verbose,
-            mode,
-        )
+        self.monitor, self.mode, self.verbose = monitor, mode, verbose
+        self.min_delta, self.patience = min_delta, patience
         self.restore_best_weights, self.start_from_epoch = restore_best_weights, start_from_epoch
 
     def on_train_begin(self, logs: Logs) -> None:

@@ -1,7 +1,7 @@
 """Kernel support vector machines by sequential minimal optimisation.
 
 Every model is the same dual problem in the signed coefficients b of its decision function:
-minimise b'Kb / 2 - t'b + epsilon * sum(|b|), within bounds on each b and with their sum fixed.
+minimise ``b'Kb / 2 - t'b + epsilon * sum(|b|)``, within bounds on each b and with their sum fixed.
 """
 
 from collections.abc import Callable
@@ -19,7 +19,7 @@ Kernel = Callable[[Float64Array, Float64Array], Float64Array]
 
 
 def rbf(gamma: float) -> Kernel:
-    """Return the kernel exp(-gamma |a - b|^2), as a function of two matrices of rows."""
+    """Return the kernel ``exp(-gamma |a - b|^2)``, as a function of two matrices of rows."""
 
     def kernel(A: Float64Array, B: Float64Array) -> Float64Array:
         distances = np.einsum("ij,ij->i", A, A)[:, None] + np.einsum("ij,ij->i", B, B) - 2 * A @ B.T

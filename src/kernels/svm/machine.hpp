@@ -17,7 +17,7 @@ class TrainingPoints {
     // Rejects NaN and infinity anywhere in `x`, and values that overflow the kernel.
     TrainingPoints(Context& context, const Matrix& x, Ids rows, const Kernel& kernel);
 
-    // Null if float32 cannot hold the kernel's values.
+    // Null if float32 cannot hold the kernel's values, or would save no time.
     const Points<float>* coarse() const { return coarse_ ? &*coarse_ : nullptr; }
     const Points<double>& fine();
 

@@ -232,11 +232,8 @@ bool Solver<T>::descend_on_active(Dual& dual, Effort& effort, Extremes extremes,
 
 template <class T>
 void Solver<T>::write_square(const Dual& dual, Ids members, Source source) {
-    // An odd number of cache lines a row keeps a column from crowding into a few sets of the cache.
-    constexpr Index line = cache_line / sizeof(T);
-    const Index size = members.size(), stride = (ceil_div(size, line) | 1) * line;
-    square_values_.make_room(size * stride);
-    square_ = {square_values_.data(), size, size, stride, 1};
+    const Index size = members.size();
+    square_ = square_room_.shaped(size, size);
     for (Index m = 0; m < size; ++m) store(square_.row(m) + padded<T>(size) - lanes<T>, Batch<T>(0));
     if (source == Source::cache) return cache_.write_square(dual, members, square_);
     std::vector<std::int32_t> points(size);

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
-#include "core/buffer.hpp"
 #include "core/context.hpp"
+#include "linalg/room.hpp"
 #include "svm/dual.hpp"
 #include "svm/kernel_matrix.hpp"
 #include "svm/options.hpp"
@@ -65,7 +65,7 @@ class Solver {
     KernelMatrix<T> matrix_;
     RowCache<T> cache_;
     Smo<T> smo_;
-    Buffer<T> square_values_;
+    Room<T> square_room_;
     Dense<T> square_;  // K among the working set
     Moves moves_;
     Index leap_wait_begins_ = 0;  // in steps
