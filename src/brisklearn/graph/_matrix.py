@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from brisklearn._base.call import native_call
 from brisklearn._base.parameters import RANDOM_STATE, instance_of
 from brisklearn._base.seeds import draw_seed
 from brisklearn._base.sparse import as_checked_csr, csr_from_dense, wrap_csr
 from brisklearn._base.types import Float64Array, SparseMatrix
+from brisklearn._native import core
 from brisklearn._native import graph as kernels
 from brisklearn.graph._arcs import COARSE_TYPES, Arcs
 from brisklearn.graph._input import DIRECTED, GraphLike, InputGraph, LengthError, Scores, Weight
@@ -44,7 +44,7 @@ class MatrixGraph(InputGraph):
         self.arcs = arcs if weight else Arcs(arcs.starts, arcs.heads)
         self.size = arcs.nodes
         self.labels = range(self.size)
-        self._unmatched_arc = None if directed else kernels.find_unmatched_arc(native_call(None), self.arcs)
+        self._unmatched_arc = None if directed else kernels.find_unmatched_arc(core.Call(1), self.arcs)
         self.directed = bool(directed) or self._unmatched_arc is not None
         if directed is not None and not directed:
             self.require_undirected()
@@ -67,7 +67,7 @@ class MatrixGraph(InputGraph):
 
     def by_edge(self, values: Float64Array) -> Scores:
         arcs = self.arcs
-        scores = values if self.directed else kernels.add_opposites(native_call(None), arcs, values)
+        scores = values if self.directed else kernels.add_opposites(core.Call(1), arcs, values)
         return wrap_csr(sparse.csr_array, scores, arcs.heads.copy(), arcs.starts.copy(), (self.size, self.size))
 
     def degrees(self, nbunch: Any) -> Scores:

@@ -11,8 +11,8 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-from brisklearn._base.call import native_call
 from brisklearn._base.types import Float64Array
+from brisklearn._native import core
 from brisklearn._native import graph as kernels
 from brisklearn.graph._arcs import COARSE_TYPES, Arcs
 from brisklearn.graph._input import DIRECTED, InputGraph, LengthError, Scores, Weight
@@ -51,7 +51,7 @@ class NetworkXGraph(InputGraph):
         )
         try:
             numbers, starts, heads, lengths = kernels.read_adjacency(
-                native_call(None), self._adjacency, self.labels, self.directed, reader
+                core.Call(1), self._adjacency, self.labels, self.directed, reader
             )
         except OverflowError as error:
             raise LengthError(f"A weight is too large to be a length: {error}. Scale the weights down.") from error
