@@ -41,13 +41,13 @@ class _Weighting(Protocol):
     @property
     def norm(self) -> str | None: ...
 
-def take(documents: Iterator[Any], least_count: int, least_size: int) -> tuple[list[Any], bool]:
-    """Read documents until there are enough in number and in bytes, and say whether all are strings."""
+def take(documents: Iterator[Any], least_count: int, least_size: int) -> list[Any]:
+    """Take documents until there are enough of them and of their bytes, or no more."""
 
 def join_lists(lists: list[Any]) -> tuple[list[Any], _Int64s]:
     """Lay the lists end to end, and return also where each starts and where the last ends."""
 
-def are_strings(values: list[Any]) -> bool: ...
+def count_strings(values: list[Any]) -> int: ...
 
 class Texts:
     """Views of strings. It takes the list over, and raises TypeError for anything else in it."""

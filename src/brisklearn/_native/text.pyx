@@ -136,29 +136,26 @@ cdef Index STRING_OVERHEAD = 64
 def take(documents, Index least_count, Index least_size):
     cdef list taken = []
     cdef Index size = 0
-    cdef bint all_strings = True
     for document in documents:
         if isinstance(document, str):
             size += PyUnicode_GetLength(document)
-        else:
-            all_strings = False
-            if isinstance(document, bytes):
-                size += len(document)
-            elif isinstance(document, (list, tuple, np.ndarray)):
-                document = tuple(document)  # a generator may refill the same list
-                size += len(document) * STRING_OVERHEAD
+        elif isinstance(document, bytes):
+            size += len(document)
+        elif isinstance(document, (list, tuple, np.ndarray)):
+            document = tuple(document)  # a generator may refill the same list
+            size += len(document) * STRING_OVERHEAD
         taken.append(document)
         size += STRING_OVERHEAD
         if size >= least_size and len(taken) >= least_count:
             break
-    return taken, all_strings
+    return taken
 
 
-def are_strings(list values not None):
+def count_strings(list values not None):
+    cdef Index count = 0
     for value in values:
-        if not isinstance(value, str):
-            return False
-    return True
+        count += isinstance(value, str)
+    return count
 
 
 def join_lists(list lists not None):

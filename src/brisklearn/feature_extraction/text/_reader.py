@@ -51,7 +51,7 @@ class Reader(NamedTuple):
                 self._count_texts(call, chunk, None, numbering, rows)
             else:
                 tokens, starts = kernels.join_lists(chunk)
-                if not kernels.are_strings(tokens):
+                if kernels.count_strings(tokens) < len(tokens):
                     tokens = self._as_strings(chunk, position, stand_in)
                 self._count_texts(call, tokens, starts, numbering, rows)
                 tokens.clear()
@@ -65,15 +65,13 @@ class Reader(NamedTuple):
         if not self.passes_strings:
             stream = map(in_python, stream, count())
         position = 0
-        while True:
-            chunk, all_strings = kernels.take(stream, threads, threads * CHUNK_BYTES_A_THREAD)
-            if not chunk:
-                return
-            if self.passes_strings and not all_strings:
+        while chunk := kernels.take(stream, threads, threads * CHUNK_BYTES_A_THREAD):
+            strings = kernels.count_strings(chunk)
+            if self.passes_strings and strings < len(chunk):
                 chunk = list(map(in_python, chunk, count(position)))
-                all_strings = kernels.are_strings(chunk)
+                strings = kernels.count_strings(chunk)
             position += len(chunk)
-            if all_strings:
+            if strings in (0, len(chunk)):
                 yield chunk
             else:
                 yield from (list(alike) for _, alike in groupby(chunk, lambda document: isinstance(document, str)))
