@@ -42,10 +42,25 @@ def test_bad_input_names_its_cause_and_leaves_no_model(estimator, X, y, message)
     assert vars(model) == vars(estimator())
 
 
-@pytest.mark.parametrize("option", [{"splitter": "random"}, {"monotonic_cst": [1]}, {"criterion": "poisson"}])
-def test_unsupported_parameters_are_refused(option):
-    with pytest.raises(ValueError, match=next(iter(option))):
-        DecisionTreeRegressor(**option).fit([[0], [1]], [0, 1])
+@pytest.mark.parametrize(("y", "message"), [([1, -1], "negative"), ([0, 0], "not positive")])
+def test_poisson_refuses_what_cannot_be_counts(y, message):
+    with pytest.raises(ValueError, match=message):
+        DecisionTreeRegressor(criterion="poisson").fit([[0], [1]], y)
+
+
+def test_poisson_never_predicts_zero_unless_the_whole_target_is():
+    rng = np.random.default_rng(0)
+    X, Y = rng.normal(size=(2000, 3)), np.c_[rng.poisson(0.3, 2000), np.zeros(2000)]
+    model = DecisionTreeRegressor(criterion="poisson").fit(X, Y, rng.lognormal(size=2000))
+    assert model.get_n_leaves() > 300
+    assert model.tree_.value[:, 0].min() > 1e-4
+    assert not model.tree_.value[:, 1].any()
+
+
+@pytest.mark.parametrize(("weights", "median"), [(None, 3), ([0.1] * 6, 3), ([1, 1, 1, 1, 1, 2], 4)])
+def test_a_median_lies_midway_between_sides_that_balance(weights, median):
+    model = DecisionTreeRegressor(criterion="absolute_error").fit(np.zeros((6, 1)), [0, 1, 2, 4, 8, 1e9], weights)
+    assert model.predict([[0]]) == median
 
 
 def test_class_weights_multiply_sample_weights():

@@ -95,21 +95,39 @@ def test_full_pruning_is_the_reference_pruning():
     ],
     ids=str,
 )
-@pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error"])
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error", "poisson"])
 def test_arrays_are_scikit_learns(criterion, options):
+    assert_is_scikit_learns_tree(criterion, options)
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error", "poisson", "absolute_error"])
+@pytest.mark.parametrize("options", [{"min_samples_leaf": 30}, {"max_leaf_nodes": 12, "min_samples_leaf": 9}], ids=str)
+@pytest.mark.parametrize("kind", ["one output", "three outputs", "monotonic"])
+def test_every_criterion_takes_several_outputs_and_constraints(criterion, options, kind):
+    constraints = [1, -1, 0, 1, 0, 0, 1] if kind == "monotonic" else None
+    assert_is_scikit_learns_tree(criterion, options | {"monotonic_cst": constraints}, 3 if "three" in kind else 1)
+
+
+def assert_is_scikit_learns_tree(criterion, options, outputs=1):
     X, signal = mixed_columns(1000, seed=3)
-    X = X.astype(np.float32)
+    X, signals = X.astype(np.float32), np.c_[signal, np.sin(signal), X[:, 0] * X[:, 2]].T[:outputs]
     weights = np.random.default_rng(0).uniform(0.5, 2, len(X))
-    regression = criterion == "squared_error"
-    y, ours = (signal, DecisionTreeRegressor) if regression else (classes_of(signal, 5), DecisionTreeClassifier)
+    if criterion in ("gini", "entropy"):
+        counts = [2] if options.get("monotonic_cst") else [5, 2, 3]
+        y, ours = np.transpose(list(map(classes_of, signals, counts))), DecisionTreeClassifier
+    else:
+        y, ours = np.exp(signals.T / 2) if criterion == "poisson" else signals.T, DecisionTreeRegressor
     model = ours(criterion=criterion, **options).fit(X, y, weights)
     judge = getattr(sklearn_trees, ours.__name__)(criterion=criterion, random_state=0, **options).fit(X, y, weights)
-    for name in ("children_left", "children_right", "feature", "n_node_samples"):
+    for name in ("children_left", "children_right", "feature", "n_node_samples", "n_classes"):
         np.testing.assert_array_equal(getattr(model.tree_, name), getattr(judge.tree_, name), name)
     for name in ("threshold", "impurity", "value", "weighted_n_node_samples"):
         np.testing.assert_allclose(getattr(model.tree_, name), getattr(judge.tree_, name), atol=1e-9, err_msg=name)
     np.testing.assert_allclose(model.feature_importances_, judge.feature_importances_, atol=1e-12)
     np.testing.assert_array_equal(model.apply(X), judge.apply(X), strict=True)
+    np.testing.assert_allclose(model.tree_.predict(X), judge.tree_.predict(X), atol=1e-9, strict=True)
+    np.testing.assert_allclose(model.predict(X), judge.predict(X), atol=1e-9, strict=True)
+    np.testing.assert_array_equal(model.to_sklearn().predict(X), model.predict(X), strict=True)
     assert (model.decision_path(X) != judge.decision_path(X)).nnz == 0
     assert (model.get_depth(), model.get_n_leaves()) == (judge.get_depth(), judge.get_n_leaves())
 
@@ -130,18 +148,32 @@ def test_every_form_of_input_gives_one_tree(form, dtype):
     np.testing.assert_array_equal(model.predict(FORMS[form](X)), y)
 
 
+@pytest.mark.parametrize("splitter", ["best", "random"])
 @pytest.mark.parametrize("max_features", [None, "sqrt"])
-def test_a_wide_sparse_matrix_gives_its_dense_tree_in_any_order_of_columns(max_features):
+def test_a_wide_sparse_matrix_gives_its_dense_tree_in_any_order_of_columns(max_features, splitter):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(400, 300)) * (rng.random((400, 300)) < 0.5 / np.arange(1, 301))
     y = rng.integers(3, size=400)
-    model = DecisionTreeClassifier(max_features=max_features, random_state=0)
+    model = DecisionTreeClassifier(splitter=splitter, max_features=max_features, random_state=0)
     expected, leaves = model.fit(X, y).tree_, model.apply(X)
     backwards = sparse.csr_array(X[:, ::-1])
     unsorted = sparse.csr_array((backwards.data, 299 - backwards.indices, backwards.indptr), X.shape)
     np.testing.assert_array_equal(model.fit(unsorted, y).tree_.nodes, expected.nodes)
     for rows in (9, 400):
         np.testing.assert_array_equal(model.apply(unsorted[:rows]), leaves[:rows])
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("criterion", ["gini", "squared_error", "absolute_error"])
+def test_columns_that_are_never_ranked_give_the_tree_that_ranks_would(criterion, dtype):
+    rng = np.random.default_rng(0)
+    X = with_gaps(rng.integers(rng.integers(1, 60, 400), size=(300, 400)) * 1e-8 + np.arange(400) % 2).astype(dtype)
+    y = np.where(np.isnan(X[:, :40]).sum(axis=1) > 2, 3, rng.integers(3, size=300))
+    estimator = DecisionTreeClassifier if criterion == "gini" else DecisionTreeRegressor
+    model = estimator(criterion=criterion, max_features=4, random_state=0)
+    unranked, ranked = model.fit(X, y).tree_, model.fit(sparse.csr_array(X), y).tree_
+    for name in ("feature", "threshold", "missing_go_to_left", "n_node_samples", "float32_misses"):
+        np.testing.assert_array_equal(getattr(unranked, name), getattr(ranked, name), name)
 
 
 @pytest.mark.parametrize(
@@ -151,6 +183,8 @@ def test_a_wide_sparse_matrix_gives_its_dense_tree_in_any_order_of_columns(max_f
         DecisionTreeClassifier(max_features=3, random_state=0),
         DecisionTreeRegressor(categorical_features=[3]),
         DecisionTreeRegressor(max_leaf_nodes=40),
+        DecisionTreeRegressor(splitter="random", categorical_features=[3], random_state=0),
+        DecisionTreeRegressor(criterion="absolute_error", categorical_features=[3], max_depth=5),
         BestFirstTreeClassifier(max_leaf_nodes=30, cv=2),
     ],
     ids=str,
@@ -162,12 +196,21 @@ def test_same_bits_on_any_threads(model):
     assert_same_bits_on_any_threads(lambda: (*model.fit(X, y, weights).tree_.arrays, model.predict(X)))
 
 
-@pytest.mark.parametrize("estimator", [SLIQClassifier, DecisionTreeClassifier, DecisionTreeRegressor])
-def test_whole_weights_are_repeats(estimator):
+@pytest.mark.parametrize(
+    ("estimator", "options"),
+    [
+        (SLIQClassifier, {}),
+        (DecisionTreeClassifier, {}),
+        (DecisionTreeRegressor, {}),
+        (DecisionTreeRegressor, {"criterion": "absolute_error"}),
+        (DecisionTreeRegressor, {"splitter": "random", "max_depth": 8, "random_state": 0}),
+    ],
+)
+def test_whole_weights_are_repeats(estimator, options):
     X, signal = mixed_columns(2000)
     X, y = with_gaps(X), signal if estimator is DecisionTreeRegressor else classes_of(signal, 3)
     counts = np.random.default_rng(0).integers(0, 4, len(X))
-    model = estimator(categorical_features=[3])
+    model = estimator(categorical_features=[3], **options)
     weighted = model.fit(X, y, counts).tree_
     repeated = model.fit(X.repeat(counts, axis=0), y.repeat(counts)).tree_
     for name in ("feature", "threshold", "missing_go_to_left", "weighted_n_node_samples", "subsets"):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import xlogy
 
 from brisklearn.tree import BestFirstTreeClassifier, DecisionTreeClassifier, DecisionTreeRegressor
 
@@ -16,6 +17,10 @@ def risk(Y, w, criterion):
     """Weight times impurity, for each row of weights."""
     total = w.sum(axis=-1)
     mean = w @ Y / total[..., None]
+    if criterion == "absolute_error":
+        return sum((w @ np.abs(y[:, None] - np.unique(y))).min(axis=-1) for y in Y.T)
+    if criterion == "poisson":
+        return np.where(mean > 0, w @ xlogy(Y, Y) - xlogy(w @ Y, mean), np.inf).sum(axis=-1)
     if criterion == "entropy":
         return -total * (mean * np.log2(np.where(mean > 0, mean, 1))).sum(axis=-1)
     return (w @ Y**2 - total[..., None] * mean**2).sum(axis=-1)
@@ -51,14 +56,15 @@ def tables(draw):
 
 
 @given(tables(), st.sampled_from([1, 3]), st.sampled_from([None, 2]))
-@pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error"])
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error", "poisson", "absolute_error"])
 def test_each_split_is_the_best_of_all(criterion, table, min_leaf, max_features):
     X, y, w = table
-    estimator, Y = (
-        (DecisionTreeRegressor, y[:, None]) if criterion == "squared_error" else (DecisionTreeClassifier, np.eye(4)[y])
-    )
+    y[0] = 1  # counts cannot all be zero
+    classifies = criterion in ("gini", "entropy")
+    estimator, Y = (DecisionTreeClassifier, np.eye(4)[y]) if classifies else (DecisionTreeRegressor, y[:, None])
+    categorical = [] if criterion == "absolute_error" else [0]  # its subsets are not always the best
     options = {"min_samples_leaf": min_leaf, "max_features": max_features, "max_depth": 3, "random_state": 0}
-    model = estimator(criterion=criterion, categorical_features=[0], **options).fit(X, y, w)
+    model = estimator(criterion=criterion, categorical_features=categorical, **options).fit(X, y, w)
     tree, members = model.tree_, model.decision_path(X).toarray().T.astype(bool)
     np.testing.assert_allclose(tree.impurity * tree.weighted_n_node_samples, risk(Y, w * members, criterion), atol=1e-9)
     for node, (rows, depth) in enumerate(zip(members, tree.compute_node_depths(), strict=True)):
@@ -67,7 +73,9 @@ def test_each_split_is_the_best_of_all(criterion, table, min_leaf, max_features)
             continue
         # Which columns were drawn is not known, so the chosen one must at least be at its best.
         columns = [tree.feature[node]] if max_features and children[0] != -1 else [0, 1, 2]
-        least = least_risk(X[rows][:, columns], Y[rows], w[rows], [0] if columns[0] == 0 else [], criterion, min_leaf)
+        least = least_risk(
+            X[rows][:, columns], Y[rows], w[rows], categorical if columns[0] == 0 else [], criterion, min_leaf
+        )
         found = np.inf if children[0] == -1 else risk(Y, w * members[children], criterion).sum()
         assert found == pytest.approx(least, abs=1e-7)
 
@@ -81,6 +89,17 @@ def test_subsets_are_exact_to_ten_levels_and_for_two_classes_beyond(levels, clas
     tree = DecisionTreeClassifier(categorical_features=[0], max_depth=1).fit(X, y).tree_
     least = least_risk(X, np.eye(classes)[y], np.ones(90), [0], "gini", 1)
     assert tree.impurity[1:] @ tree.n_node_samples[1:] == pytest.approx(least)
+
+
+@pytest.mark.parametrize("levels", [40, 3000])
+@pytest.mark.parametrize("criterion", ["absolute_error", "poisson"])
+def test_levels_that_decide_the_target_need_one_leaf_a_value(levels, criterion):
+    rng = np.random.default_rng(0)
+    codes = rng.integers(levels, size=6000)
+    X, y = np.where(codes == 0, np.nan, codes)[:, None], rng.choice([1, 4, 9], levels)[codes]
+    model = DecisionTreeRegressor(criterion=criterion, categorical_features=[0]).fit(X, y)
+    assert model.get_n_leaves() == 3
+    np.testing.assert_allclose(model.predict(X), y)
 
 
 @pytest.mark.parametrize("levels", [40, 3000])

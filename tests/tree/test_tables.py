@@ -229,3 +229,14 @@ def test_a_frame_of_sparse_columns_stays_sparse(dtype):
 def test_sparse_input_cannot_have_categories():
     with pytest.raises(ValueError, match="Sparse X cannot have categorical"):
         DecisionTreeClassifier(categorical_features=[0]).fit(sparse.eye_array(3), [0, 1, 0])
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_a_column_of_identifiers_is_not_learnt_by_heart_unless_it_is_marked(frame):
+    rng = np.random.default_rng(0)
+    size, names = rng.normal(size=400), ["unknown"] * 20 + ["twice"] * 2 + [f"row {k}" for k in range(378)]
+    X, y = frame({"name": names, "size": size}), size + rng.normal(size=400) / 2 > 0
+    model = DecisionTreeClassifier(max_depth=1).fit(X, y)
+    assert (model.categories_[0].tolist(), model.tree_.feature[0]) == (["unknown"], 1)
+    assert model.set_params(categorical_features=["name"]).fit(X, y).tree_.feature[0] == 0
+    assert DecisionTreeClassifier().fit(X[22:], y[22:]).score(X[22:], y[22:]) == 1

@@ -2,6 +2,7 @@
 
 from libc.stdint cimport int32_t, uint64_t
 from libcpp cimport bool as cbool
+from libcpp.vector cimport vector
 
 from .core cimport Buffer, Index, Span
 
@@ -29,6 +30,8 @@ cdef extern from "tree/grow.hpp" namespace "brisk::tree" nogil:
     cdef enum class Criterion:
         squared_error
         entropy
+        poisson
+        absolute_error
 
     cdef cppclass GrowthOptions:
         Criterion criterion
@@ -42,12 +45,15 @@ cdef extern from "tree/grow.hpp" namespace "brisk::tree" nogil:
         cbool best_first
         Index max_leaf_nodes
         cbool share_missing
+        cbool random_cuts
+        vector[int32_t] monotonic
 
     cdef cppclass Targets:
         Span[const int32_t] labels
         Span[const double] values
         Index width
         Span[const double] weights
+        Index outputs
 
 
 # From a `Growth`, and from a `Targets`, of brisklearn.tree._growth.

@@ -52,7 +52,8 @@ cdef extern from "tree/predict.hpp" namespace "brisk::tree" nogil:
 
 
 cdef int read_growth(object growth, GrowthOptions& options) except -1:
-    options.criterion = Criterion.entropy if growth.entropy else Criterion.squared_error
+    criteria = ("squared_error", "entropy", "poisson", "absolute_error")
+    options.criterion = <Criterion><int>criteria.index(growth.criterion)
     options.min_samples_split = growth.min_samples_split
     options.min_samples_leaf = growth.min_samples_leaf
     options.min_weight_fraction_leaf = growth.min_weight_fraction_leaf
@@ -60,6 +61,8 @@ cdef int read_growth(object growth, GrowthOptions& options) except -1:
     options.ccp_alpha = growth.ccp_alpha
     options.best_first = growth.best_first
     options.share_missing = growth.share_missing
+    options.random_cuts = growth.random_cuts
+    options.monotonic = growth.monotonic
     if growth.max_depth is not None:
         options.max_depth = growth.max_depth
     if growth.max_features is not None:
@@ -74,6 +77,7 @@ cdef int read_targets(object given, Targets& targets) except -1:
     targets.values = read_span[double](given.values)
     targets.width = given.width
     targets.weights = read_span[double](given.weights)
+    targets.outputs = given.outputs
     return 0
 
 

@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin, clone
-from sklearn.utils import Bunch
+from sklearn.utils import Bunch, Tags
 
-from brisklearn._base.parameters import RANDOM_STATE, Rule, one_of
+from brisklearn._base.parameters import RANDOM_STATE, Rule, integer, one_of
 from brisklearn._base.seeds import draw_seed
 from brisklearn._base.types import Float64Array, Matrix, MatrixLike, RandomStateLike
 from brisklearn._base.validation import sample_weights
@@ -15,14 +15,15 @@ from brisklearn._native import tree as kernels
 from brisklearn.tree._estimator import BaseTree, BaseTreeClassifier
 from brisklearn.tree._growth import (
     CLASS_CRITERION,
+    MONOTONIC_CST,
     REGRESSION_CRITERION,
     STOPPING_RULES,
-    UNSUPPORTED,
     Growth,
     Targets,
     grow_tree,
     target_values,
 )
+from brisklearn.tree._outputs import CLASS_WEIGHTS, class_targets
 from brisklearn.tree._tree import Tree
 
 
@@ -30,13 +31,14 @@ class _Cart(BaseTree):
     _rules: ClassVar[dict[str, Rule]] = {
         **BaseTree._rules,
         **STOPPING_RULES,
-        "splitter": one_of("best"),
-        "random_state": RANDOM_STATE,
-        "monotonic_cst": UNSUPPORTED,
+        "splitter": one_of("best", "random"),
+        "random_state": RANDOM_STATE | integer(0, 2**64 - 1),  # the seeds of a forest's trees
+        "monotonic_cst": MONOTONIC_CST,
     }
 
     def _grow(self, X: Matrix, targets: Targets, growth: Growth) -> Tree:
-        seed = 0 if growth.max_features == X.shape[1] else draw_seed(self.random_state)
+        is_random = growth.random_cuts or growth.max_features != X.shape[1]
+        seed = draw_seed(self.random_state) if is_random else 0
         return grow_tree(X, self.is_categorical_, targets, growth, seed=seed, n_jobs=self.n_jobs, verbose=self.verbose)
 
     def cost_complexity_pruning_path(
@@ -49,15 +51,15 @@ class _Cart(BaseTree):
         return Bunch(ccp_alphas=np.r_[0, alphas], impurities=np.r_[unpruned, rises].cumsum())
 
 
-class DecisionTreeClassifier(BaseTreeClassifier, _Cart):
-    """A CART classifier (Breiman, Friedman, Olshen and Stone, 1984) with exact splits.
+class DecisionTreeClassifier(MultiOutputMixin, BaseTreeClassifier, _Cart):
+    """A CART classifier (Breiman, Friedman, Olshen and Stone, 1984) with exact splits, for one output or several.
 
     Parameters
     ----------
     criterion : {"gini", "entropy", "log_loss"}, default="gini"
         The impurity. The last two both mean information gain.
-    splitter : "best", default="best"
-        Every split is the best of the columns searched.
+    splitter : {"best", "random"}, default="best"
+        Whether to try every cut in each column, or one at random.
     max_depth : int, optional
         The most tests on a path.
     min_samples_split : int or float, default=2
@@ -69,17 +71,17 @@ class DecisionTreeClassifier(BaseTreeClassifier, _Cart):
     max_features : int, float, "sqrt" or "log2", optional
         How many columns to draw at each node. More are drawn if none of them can split it.
     random_state : int or NumPy random generator, optional
-        Seeds those draws. Nothing else is random.
+        Seeds those draws and the random cuts. Nothing else is random.
     max_leaf_nodes : int, optional
         The most leaves. The tree then grows best first.
     min_impurity_decrease : float, default=0
         The least fall in the tree's mean impurity that a split must bring.
-    class_weight : dict or "balanced", optional
-        A factor for the weights of each class's rows.
+    class_weight : dict, list of dict or "balanced", optional
+        A factor for the weights of each class's rows. Several outputs take a dict each.
     ccp_alpha : float, default=0
         The cost of a leaf in cost-complexity pruning.
-    monotonic_cst : None
-        Not supported.
+    monotonic_cst : array of -1, 0 and 1, optional
+        Whether the second of two classes' probability may only fall, is free, or may only rise with each column.
     categorical_features : array of bool, int or str, optional
         Columns that are categorical besides a frame's strings, categories and booleans.
     n_jobs : int, optional
@@ -91,8 +93,8 @@ class DecisionTreeClassifier(BaseTreeClassifier, _Cart):
     ----------
     tree_ : Tree
         The nodes, as scikit-learn's arrays.
-    classes_ : ndarray
-        The sorted labels.
+    classes_ : ndarray or list of ndarray
+        The sorted labels, or those of each output.
     categories_ : dict of int to ndarray
         The sorted levels of each categorical column.
     is_categorical_ : ndarray of bool, or None
@@ -107,7 +109,9 @@ class DecisionTreeClassifier(BaseTreeClassifier, _Cart):
     (2, ['go'])
     """
 
-    _rules: ClassVar[dict[str, Rule]] = BaseTreeClassifier._rules | _Cart._rules | {"criterion": CLASS_CRITERION}
+    _rules: ClassVar[dict[str, Rule]] = (
+        BaseTreeClassifier._rules | _Cart._rules | {"criterion": CLASS_CRITERION, "class_weight": CLASS_WEIGHTS}
+    )
 
     def __init__(
         self,
@@ -122,9 +126,9 @@ class DecisionTreeClassifier(BaseTreeClassifier, _Cart):
         random_state: RandomStateLike = None,
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
-        class_weight: dict[Any, float] | str | None = None,
+        class_weight: dict[Any, float] | list[dict[Any, float]] | str | None = None,
         ccp_alpha: float = 0.0,
-        monotonic_cst: None = None,
+        monotonic_cst: ArrayLike | None = None,
         categorical_features: Any = None,
         n_jobs: int | None = None,
         verbose: bool | int = False,
@@ -146,16 +150,26 @@ class DecisionTreeClassifier(BaseTreeClassifier, _Cart):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
+    def _targets(self, y: ArrayLike, sample_weight: ArrayLike | None, rows: int) -> Targets:
+        self.classes_, targets = class_targets(y, sample_weight, self.class_weight, rows)
+        return targets
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags
+
 
 class DecisionTreeRegressor(MultiOutputMixin, RegressorMixin, _Cart):
     """A CART regressor (Breiman, Friedman, Olshen and Stone, 1984) with exact splits, for one target or several.
 
     Parameters
     ----------
-    criterion : {"squared_error", "friedman_mse"}, default="squared_error"
-        The impurity. Both mean the variance.
-    splitter : "best", default="best"
-        Every split is the best of the columns searched.
+    criterion : {"squared_error", "friedman_mse", "absolute_error", "poisson"}, default="squared_error"
+        The impurity: the variance, under either name; the mean distance from the median; or half the
+        mean Poisson deviance, for targets that are not negative.
+    splitter : {"best", "random"}, default="best"
+        Whether to try every cut in each column, or one at random.
     max_depth : int, optional
         The most tests on a path.
     min_samples_split : int or float, default=2
@@ -167,15 +181,15 @@ class DecisionTreeRegressor(MultiOutputMixin, RegressorMixin, _Cart):
     max_features : int, float, "sqrt" or "log2", optional
         How many columns to draw at each node. More are drawn if none of them can split it.
     random_state : int or NumPy random generator, optional
-        Seeds those draws. Nothing else is random.
+        Seeds those draws and the random cuts. Nothing else is random.
     max_leaf_nodes : int, optional
         The most leaves. The tree then grows best first.
     min_impurity_decrease : float, default=0
         The least fall in the tree's mean impurity that a split must bring.
     ccp_alpha : float, default=0
         The cost of a leaf in cost-complexity pruning.
-    monotonic_cst : None
-        Not supported.
+    monotonic_cst : array of -1, 0 and 1, optional
+        Whether the prediction of one target may only fall, is free, or may only rise with each column.
     categorical_features : array of bool, int or str, optional
         Columns that are categorical besides a frame's strings, categories and booleans.
     n_jobs : int, optional
@@ -216,7 +230,7 @@ class DecisionTreeRegressor(MultiOutputMixin, RegressorMixin, _Cart):
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         ccp_alpha: float = 0.0,
-        monotonic_cst: None = None,
+        monotonic_cst: ArrayLike | None = None,
         categorical_features: Any = None,
         n_jobs: int | None = None,
         verbose: bool | int = False,
@@ -238,10 +252,10 @@ class DecisionTreeRegressor(MultiOutputMixin, RegressorMixin, _Cart):
         self.verbose = verbose
 
     def _targets(self, y: ArrayLike, sample_weight: ArrayLike | None, rows: int) -> Targets:
-        values = target_values(y, rows, several=True)
+        values = target_values(y, rows, several=True, criterion=self.criterion)
         return Targets(values.size // rows, values=values, weights=sample_weights(sample_weight, rows))
 
     def predict(self, X: MatrixLike, check_input: bool = True) -> Float64Array:
-        """Return the mean target of the training rows in each row's leaf."""
-        means = self._values(X)
-        return means[:, 0] if self.n_outputs_ == 1 else means
+        """Return the mean target of the training rows in each row's leaf, or under absolute error their median."""
+        values = self._values(X)
+        return values[:, 0] if self.n_outputs_ == 1 else values

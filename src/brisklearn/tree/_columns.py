@@ -9,7 +9,11 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from brisklearn._base.containers import is_frame_of, is_missing
 from brisklearn._native import tree as kernels
+
+# Any mix of these has a common type that NumPy knows.
+_PLAIN_POLARS_TYPES = {"Float64", "Float32", "Int64", "Int32", "Int16", "Int8", "UInt32", "UInt16", "UInt8"}
 
 
 class Column(Protocol):
@@ -23,12 +27,6 @@ class Column(Protocol):
 
     def distinct(self) -> tuple[list[Any], NDArray[np.integer[Any]]]:
         """Return the distinct values, and each cell's position among them. A gap is one of them, or -1."""
-
-
-def is_missing(value: Any) -> bool:
-    """Say whether a cell is None, NaN, NaT or pandas' NA."""
-    differs = value != value
-    return value is None or not isinstance(differs, (bool, np.bool_)) or bool(differs)
 
 
 def _is_period(value: Any) -> bool:
@@ -157,41 +155,33 @@ class PolarsColumn:
         return distinct.to_list(), positions.to_numpy()
 
 
-def _is_frame_of(library: str, X: Any) -> bool:
-    return library in sys.modules and isinstance(X, sys.modules[library].DataFrame)
-
-
 def is_frame(X: Any) -> bool:
     """Say whether `X` is a pandas or Polars frame."""
-    return _is_frame_of("pandas", X) or _is_frame_of("polars", X)
+    return is_frame_of("pandas", X) or is_frame_of("polars", X)
 
 
-def _is_sparse_frame(dtypes: set[Any]) -> bool:
-    sparse_dtype = sys.modules["pandas"].SparseDtype
-    return bool(dtypes) and all(
-        isinstance(t, sparse_dtype) and t.kind in "biuf" and not is_missing(t.fill_value) and t.fill_value == 0
-        for t in dtypes
-    )
+def _leaves_out_zeros(dtype: Any) -> bool:
+    is_sparse = isinstance(dtype, sys.modules["pandas"].SparseDtype)
+    return is_sparse and dtype.kind in "biuf" and not is_missing(dtype.fill_value) and dtype.fill_value == 0
 
 
-def is_plain_frame(X: Any) -> bool:
-    """Say whether `X` is a pandas frame that converts as a whole: all NumPy's own numbers, or all sparse ones."""
-    if not _is_frame_of("pandas", X):
-        return False
-    dtypes = set(X.dtypes)
-    return all(isinstance(t, np.dtype) and t.kind in "iuf" for t in dtypes) or _is_sparse_frame(dtypes)
-
-
-def plain_values(X: Any) -> Any:
-    """Return such a frame as an array or a sparse matrix."""
-    return X.sparse.to_coo() if _is_sparse_frame(set(X.dtypes)) else X.to_numpy()
+def whole_frame(X: Any) -> Any:
+    """Return a frame as one array if it is all plain numbers, or as a sparse matrix if all sparse ones. Else None."""
+    if 0 in X.shape:
+        return None
+    if is_frame_of("polars", X):
+        return X.to_numpy() if {type(dtype).__name__ for dtype in X.dtypes} <= _PLAIN_POLARS_TYPES else None
+    dtypes = set(X.dtypes.tolist())
+    if all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes):
+        return X.to_numpy()
+    return X.sparse.to_coo() if all(map(_leaves_out_zeros, dtypes)) else None
 
 
 def columns_of(X: Any) -> list[Column]:
     """Split a frame, or whatever NumPy can make a two-dimensional array of."""
-    if _is_frame_of("pandas", X):
+    if is_frame_of("pandas", X):
         return [PandasColumn(series) for _, series in X.items()]
-    if _is_frame_of("polars", X):
+    if is_frame_of("polars", X):
         return [PolarsColumn(series) for series in X.get_columns()]
     if np.ma.is_masked(X):
         X = np.where(X.mask, np.array(None), X.data)

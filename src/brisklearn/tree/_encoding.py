@@ -12,22 +12,20 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
+from brisklearn._base.containers import is_missing
 from brisklearn._base.parameters import ARRAY, NONE, one_of
 from brisklearn._base.types import Float64Array, Matrix, MatrixLike
-from brisklearn._base.validation import as_matrix, query_features, training_features
-from brisklearn.tree._columns import (
-    Column,
-    columns_of,
-    is_frame,
-    is_missing,
-    is_plain_frame,
-    plain_values,
-    time_as_seconds,
-)
+from brisklearn._base.validation import as_matrix, query_features, record_columns, require_same_columns
+from brisklearn.tree._columns import Column, columns_of, is_frame, time_as_seconds, whole_frame
 
 CATEGORICAL_FEATURES = NONE | one_of("from_dtype") | ARRAY
+
+# A table with no more levels than this is an example or a look-up, in which every level counts.
+_MOST_LEVELS_TO_TRUST = 32
+# In a column of identifiers, a level needs this many rows to be more than a repeated one.
+_LEAST_ROWS_A_LEVEL = 5
 
 
 def training_table(estimator: BaseEstimator, X: MatrixLike) -> Matrix:
@@ -35,20 +33,23 @@ def training_table(estimator: BaseEstimator, X: MatrixLike) -> Matrix:
     marks = estimator.categorical_features
     is_marked = marks is not None and not isinstance(marks, str) and len(marks) > 0
     estimator.is_categorical_, estimator.categories_ = None, {}
-    if sparse.issparse(X) or not (is_marked or _has_column_types(X)):
-        matrix = _plain_frame(estimator, X, reset=True) if is_frame(X) else _plain_array(estimator, X)
+    numbers = whole_frame(X) if is_frame(X) and not is_marked else None
+    if numbers is not None or sparse.issparse(X) or not (is_marked or is_frame(X)):
+        matrix = _plain_matrix(estimator, X if numbers is None else numbers)
+        record_columns(estimator, X, matrix.shape[1])
         if is_marked and _marked_columns(estimator, marks).any():
             raise ValueError("Sparse X cannot have categorical_features. Pass a dense array or a frame.")
         return matrix
 
-    columns, matrix = _split(estimator, X, reset=True)
+    columns, matrix = _split(X)
+    record_columns(estimator, X, len(columns))
     flags = _marked_columns(estimator, marks if is_marked else [])
     for j, column in enumerate(columns):
         with _naming_column(estimator, j):
-            flags[j] |= is_frame(X) and column.is_categorical()
-            if flags[j]:
+            if flags[j] or (is_frame(X) and column.is_categorical()):
                 distinct, positions = column.distinct()
-                estimator.categories_[j] = _sorted_levels(distinct)
+                estimator.categories_[j] = _sorted_levels(distinct if flags[j] else _learnable(distinct, positions))
+                flags[j] = True
                 _write_codes(distinct, positions, estimator.categories_[j], matrix[:, j])
             else:
                 matrix[:, j] = column.numbers()
@@ -61,16 +62,17 @@ def query_table(estimator: BaseEstimator, X: MatrixLike, *, any_order: bool = Fa
     """Encode `X` as the estimator's training table was. A level that it lacked becomes a missing value."""
     if "categories_" not in vars(estimator):
         check_is_fitted(estimator, "categories_")
-    if not (estimator.categories_ or _has_column_types(X)):
-        return (
-            _plain_frame(estimator, X, reset=False)
-            if is_frame(X)
-            else query_features(estimator, X, any_order=any_order)
-        )
+    if not estimator.categories_:
+        if type(X) is np.ndarray or not is_frame(X):
+            return query_features(estimator, X, any_order=any_order)
+        if (numbers := whole_frame(X)) is not None:
+            require_same_columns(estimator, X)
+            return as_matrix(numbers, estimator=estimator)
     if sparse.issparse(X):
         raise ValueError("X cannot be sparse, because the model has categorical features.")
 
-    columns, matrix = _split(estimator, X, reset=False)
+    columns, matrix = _split(X)
+    require_same_columns(estimator, X)
     for j, column in enumerate(columns):
         with _naming_column(estimator, j):
             if j in estimator.categories_:
@@ -80,29 +82,19 @@ def query_table(estimator: BaseEstimator, X: MatrixLike, *, any_order: bool = Fa
     return matrix
 
 
-def _has_column_types(X: MatrixLike) -> bool:
-    return not isinstance(X, np.ndarray) and is_frame(X) and not is_plain_frame(X)
-
-
-def _plain_frame(estimator: BaseEstimator, X: MatrixLike, *, reset: bool) -> Matrix:
-    validate_data(estimator, X, reset=reset, skip_check_array=True)
-    return as_matrix(plain_values(X), estimator=estimator)
-
-
-def _plain_array(estimator: BaseEstimator, X: MatrixLike) -> Matrix:
+def _plain_matrix(estimator: BaseEstimator, X: MatrixLike) -> Matrix:
     try:
-        return training_features(estimator, X)
+        return as_matrix(X, estimator=estimator)
     except ValueError as error:
         if "could not convert string" not in str(error):
             raise
         raise ValueError(f"In X, {error}. Pass a frame, or list the text columns in categorical_features.") from error
 
 
-def _split(estimator: BaseEstimator, X: MatrixLike, *, reset: bool) -> tuple[list[Column], Float64Array]:
+def _split(X: MatrixLike) -> tuple[list[Column], Float64Array]:
     columns = columns_of(X)
     if not columns or not len(X):
         raise ValueError(f"Input X is empty: it has {len(X)} sample(s) and {len(columns)} feature(s).")
-    validate_data(estimator, X, reset=reset, skip_check_array=True)
     return columns, np.empty((len(X), len(columns)), order="F")
 
 
@@ -125,6 +117,19 @@ def _marked_columns(estimator: BaseEstimator, marks: Any) -> NDArray[np.bool_]:
     if unknown := sorted(set(chosen.ravel().tolist()) - set(known.tolist()), key=str):
         raise ValueError(f"categorical_features holds {unknown}, which are not positions or names of columns of X.")
     return np.isin(known, chosen) if chosen.size else np.zeros(width, bool)
+
+
+def _learnable(distinct: list[Any], positions: NDArray[Any]) -> list[Any]:
+    """Drop the rare levels of a column like an identifier's, on which a tree would learn the rows by heart.
+
+    The share of rows that are alone in their level estimates how many new rows will have a new level (Good, 1953).
+    """
+    if len(distinct) <= _MOST_LEVELS_TO_TRUST:
+        return distinct
+    counts = np.bincount(positions[positions >= 0], minlength=len(distinct))
+    if 2 * np.count_nonzero(counts == 1) <= len(positions):
+        return distinct
+    return [distinct[k] for k in np.flatnonzero(counts >= _LEAST_ROWS_A_LEVEL)]
 
 
 def _sorted_levels(distinct: list[Any]) -> NDArray[Any]:

@@ -2,7 +2,6 @@
 
 from typing import Any, ClassVar, Self
 
-import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
@@ -13,10 +12,11 @@ from brisklearn._base.call import native_call
 from brisklearn._base.estimator import Estimator, fitting
 from brisklearn._base.parameters import CLASS_WEIGHT, N_JOBS, VERBOSE, Rule
 from brisklearn._base.types import Float64Array, IndexArray, Matrix, MatrixLike, SparseMatrix
-from brisklearn._base.validation import csr_type, encode_labels, row_weights
+from brisklearn._base.validation import encode_labels, row_weights
 from brisklearn._native import tree as kernels
 from brisklearn.tree._encoding import CATEGORICAL_FEATURES, query_table, training_table
 from brisklearn.tree._growth import STOPPING_RULES, Growth, Targets, growth_options
+from brisklearn.tree._outputs import class_shares, count_classes, likeliest_classes, log_shares
 from brisklearn.tree._to_sklearn import to_sklearn
 from brisklearn.tree._tree import Tree
 
@@ -48,9 +48,11 @@ class BaseTree(Estimator):
         targets = self._targets(y, sample_weight, table.shape[0])
         growth = growth_options(vars(self), targets.count_rows(table), table.shape[1])
         self.max_features_ = growth.max_features
-        self.tree_ = self._grow(table, targets, growth)
-        self.n_outputs_ = self.tree_.n_outputs
+        self._hold(self._grow(table, targets, growth))
         return self
+
+    def _hold(self, tree: Tree) -> None:
+        self.tree_, self.n_outputs_ = tree, tree.n_outputs
 
     def _targets(self, y: ArrayLike, sample_weight: ArrayLike | None, rows: int) -> Targets:
         raise NotImplementedError
@@ -65,13 +67,12 @@ class BaseTree(Estimator):
     def apply(self, X: MatrixLike, check_input: bool = True) -> IndexArray:
         """Return the node number of each row's leaf."""
         table = query_table(self, X, any_order=True)
-        return kernels.leaves(native_call(self.n_jobs), self.tree_.arrays, table).astype(np.intp)
+        return self.tree_.find_leaves(table, self.n_jobs)
 
     def decision_path(self, X: MatrixLike, check_input: bool = True) -> SparseMatrix:
         """Return a CSR matrix with a 1 for each node that each row passes through."""
         table = query_table(self, X, any_order=True)
-        nodes, starts = kernels.paths(native_call(self.n_jobs), self.tree_.arrays, table)
-        return csr_type()((np.ones(len(nodes), np.intp), nodes, starts), (len(starts) - 1, self.tree_.node_count))
+        return self.tree_.trace_paths(table, self.n_jobs)
 
     def get_depth(self) -> int:
         """Return the number of tests on the longest path."""
@@ -108,32 +109,36 @@ class BaseTreeClassifier(ClassifierMixin, BaseTree):
 
     _rules: ClassVar[dict[str, Rule]] = BaseTree._rules | {"class_weight": CLASS_WEIGHT}
 
-    class_weight: dict[Any, float] | str | None
-    classes_: NDArray[Any]
+    class_weight: Any
+    classes_: Any
 
     def _targets(self, y: ArrayLike, sample_weight: ArrayLike | None, rows: int) -> Targets:
         self.classes_, labels = encode_labels(y, rows)
-        self.n_classes_ = len(self.classes_)
         weights = row_weights(sample_weight, self.class_weight, self.classes_, labels)
-        return Targets(self.n_classes_, labels=labels, weights=weights)
+        return Targets(len(self.classes_), labels=labels, weights=weights)
+
+    def _hold(self, tree: Tree) -> None:
+        self.n_classes_ = count_classes(self.classes_)
+        if not isinstance(self.n_classes_, int):
+            tree.split_outputs(self.n_classes_)
+        super()._hold(tree)
 
     def predict(self, X: MatrixLike, check_input: bool = True) -> NDArray[Any]:
         """Return the likeliest class of each row, or the first of those that are equally likely."""
         if self._shares_missing:
-            likeliest = self._values(X).argmax(axis=1)
-        else:
-            leaves, shares = self.apply(X), self.tree_.value[:, 0]
-            likeliest = shares[leaves].argmax(axis=1) if len(leaves) < len(shares) else shares.argmax(axis=1)[leaves]
-        return np.asarray(self.classes_[likeliest])
+            return likeliest_classes(self._values(X), self.classes_)
+        leaves, values = self.apply(X), self.tree_.value.reshape(self.tree_.node_count, -1)
+        if len(leaves) < len(values):
+            return likeliest_classes(values.take(leaves, axis=0), self.classes_)
+        return likeliest_classes(values, self.classes_).take(leaves, axis=0)
 
-    def predict_proba(self, X: MatrixLike, check_input: bool = True) -> Float64Array:
-        """Return the classes' shares of the training weight in each row's leaf."""
-        return self._values(X)
+    def predict_proba(self, X: MatrixLike, check_input: bool = True) -> Any:
+        """Return the classes' shares of the training weight in each row's leaf: in a list, for several outputs."""
+        return class_shares(self._values(X), self.classes_)
 
-    def predict_log_proba(self, X: MatrixLike) -> Float64Array:
+    def predict_log_proba(self, X: MatrixLike) -> Any:
         """Return their logarithms."""
-        with np.errstate(divide="ignore"):
-            return np.log(self._values(X))
+        return log_shares(self.predict_proba(X))
 
 
 def adopt_tree(estimator: BaseTree, tree: Tree, ensemble: Estimator) -> BaseTree:
@@ -142,7 +147,7 @@ def adopt_tree(estimator: BaseTree, tree: Tree, ensemble: Estimator) -> BaseTree
         if hasattr(ensemble, name):
             setattr(estimator, name, getattr(ensemble, name))
     if isinstance(estimator, BaseTreeClassifier):
-        estimator.classes_, estimator.n_classes_ = ensemble.classes_, tree.max_n_classes
+        estimator.classes_ = ensemble.classes_
     estimator.max_features_ = growth_options(vars(estimator), 1, tree.n_features).max_features
-    estimator.tree_, estimator.n_outputs_ = tree, tree.n_outputs
+    estimator._hold(tree)
     return estimator

@@ -65,11 +65,10 @@ def export_text(
         return rounded if decimals is not None or float(rounded) == value else repr(value)
 
     def leaf(node: int) -> str:
-        scale = tree.weighted_n_node_samples[node] if rules.classifies else 1
-        values = ", ".join(f"{value * scale:.{places}f}" for value in tree.value[node].ravel())
+        values = rules.values_of(node, lambda value: f"{value:.{places}f}")
         if not rules.classifies:
-            return f"value: [{values}]"
-        return (f"weights: [{values}] " if show_weights else "") + f"class: {rules.class_of(node)}"
+            return f"value: {values}"
+        return (f"weights: {values} " if show_weights else "") + f"class: {rules.class_of(node)}"
 
     def line(depth: int, text: str) -> str:
         return f"{('|' + ' ' * spacing) * depth}|{'-' * spacing} {text}\n"

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from brisklearn._base.types import Float64Array, IndexArray, Int32Array
+from brisklearn._base.call import native_call
+from brisklearn._base.types import Float64Array, IndexArray, Int32Array, Matrix, MatrixLike, SparseMatrix
+from brisklearn._base.validation import as_matrix, csr_type
 from brisklearn._native import tree as kernels
 
 if TYPE_CHECKING:
@@ -42,7 +44,7 @@ class Tree:
     Attributes
     ----------
     value : ndarray of shape (node_count, n_outputs, max_n_classes)
-        The classes' shares of each node's weight, or the means of its targets.
+        The classes' shares of each node's weight, or what it predicts of each target.
     n_features : int
         The number of columns.
     """
@@ -56,12 +58,18 @@ class Tree:
     n_node_samples = _field("rows", "The number of training rows that reached each node.")
     weighted_n_node_samples = _field("weight", "Their weight.")
 
+    _class_counts: IndexArray | None = None  # of several outputs
+
     def __init__(self, arrays: "TreeArrays", n_features: int, *, classifies: bool, float32_misses: int = 0) -> None:
         words, values, self.subsets = arrays
         self.nodes: NDArray[np.void] = words.view(NODE_DTYPE)
         self.value = values.reshape((len(self.nodes), 1, -1) if classifies else (len(self.nodes), -1, 1))
         self.n_features = n_features
         self.float32_misses = float32_misses
+
+    def split_outputs(self, n_classes: IndexArray) -> None:
+        """Read a classification tree's values as a block for each of several outputs."""
+        self.value, self._class_counts = self.value.reshape(len(self.nodes), len(n_classes), -1), n_classes
 
     @property
     def arrays(self) -> "TreeArrays":
@@ -82,23 +90,47 @@ class Tree:
 
     @property
     def n_outputs(self) -> int:
-        """The number of targets."""
+        """The number of outputs or targets."""
         return int(self.value.shape[1])
 
     @property
     def max_n_classes(self) -> int:
-        """The number of classes, or 1 in a regression tree."""
+        """The most classes of any output, or 1 in a regression tree."""
         return int(self.value.shape[2])
 
     @property
     def n_classes(self) -> IndexArray:
-        """The same, for each target."""
-        return np.full(self.n_outputs, self.max_n_classes, np.intp)
+        """The number of each output's classes."""
+        return np.full(
+            self.n_outputs, self.max_n_classes if self._class_counts is None else self._class_counts, np.intp
+        )
 
     @property
     def max_depth(self) -> int:
         """The number of tests on the longest path."""
         return int(kernels.depths(self.arrays, self.n_features).max())
+
+    def apply(self, X: MatrixLike) -> IndexArray:
+        """Return the leaf of each row of numbers and codes."""
+        return self.find_leaves(as_matrix(X, any_order=True), None)
+
+    def predict(self, X: MatrixLike) -> Float64Array:
+        """Return the `value` of each row's leaf, without the axis of the outputs if there is only one."""
+        values: Float64Array = self.value[self.apply(X)]
+        return values[:, 0] if self.n_outputs == 1 else values
+
+    def decision_path(self, X: MatrixLike) -> SparseMatrix:
+        """Return a CSR matrix with a 1 for each node that each row passes through."""
+        return self.trace_paths(as_matrix(X, any_order=True), None)
+
+    def find_leaves(self, table: Matrix, n_jobs: int | None) -> IndexArray:
+        """Do what `apply` does, with a checked table."""
+        return kernels.leaves(native_call(n_jobs), self.arrays, table).astype(np.intp)
+
+    def trace_paths(self, table: Matrix, n_jobs: int | None) -> SparseMatrix:
+        """Do what `decision_path` does, with a checked table."""
+        nodes, starts = kernels.paths(native_call(n_jobs), self.arrays, table)
+        return csr_type()((np.ones(len(nodes), np.intp), nodes, starts), (len(starts) - 1, self.node_count))
 
     def left_codes(self, node: int) -> Int32Array | None:
         """Return the positions in `categories_` of the levels that a node sends left, if it tests categories."""

@@ -56,7 +56,12 @@ class Rules:
         self._features = None if feature_names is None else _names(feature_names, self.tree.n_features, "feature_names")
         if self.classifies:
             labels = estimator.classes_ if class_names is None or isinstance(class_names, bool) else class_names
-            self._classes = _names(labels, self.tree.max_n_classes, "class_names")
+            by_output = [labels] if self.tree.n_outputs == 1 else labels
+            if len(by_output) != self.tree.n_outputs:
+                raise ValueError(f"class_names must hold a list for each of the {self.tree.n_outputs} outputs.")
+            self._classes = [
+                _names(own, count, "class_names") for own, count in zip(by_output, self.tree.n_classes, strict=True)
+            ]
 
     def walk(self, max_depth: int | None) -> Iterator[tuple[int, int, int]]:
         """Yield each node with its depth and its parent, depth first, to one level below `max_depth`."""
@@ -73,7 +78,20 @@ class Rules:
         return bool(self.tree.children_left[node] == LEAF)
 
     def class_of(self, node: int) -> str:
-        return self._classes[int(self.tree.value[node, 0].argmax())]
+        likeliest = self.tree.value[node].argmax(axis=1).tolist()
+        return ", ".join(names[k] for names, k in zip(self._classes, likeliest, strict=True))
+
+    def values_of(self, node: int, show_number: Callable[[float], str], *, as_weights: bool = True) -> str:
+        """List a node's targets, or its classes' weights or shares, in a list for each output if there are several."""
+        values = self.tree.value[node]
+        if not self.classifies:
+            return f"[{', '.join(map(show_number, values[:, 0]))}]"
+        values = values * self.tree.weighted_n_node_samples[node] if as_weights else values
+        lists = [
+            f"[{', '.join(map(show_number, own[: len(names)]))}]"
+            for own, names in zip(values, self._classes, strict=True)
+        ]
+        return lists[0] if len(lists) == 1 else f"[{', '.join(lists)}]"
 
     def condition(self, node: int, child: int, show_threshold: Callable[[float], str]) -> str:
         """Say which rows go from a node to one of its children."""
@@ -121,19 +139,18 @@ class Boxes:
             lines.append(entry(getattr(rules.estimator, "criterion", "gini"), self._number(tree.impurity[node])))
         rows = tree.n_node_samples[node]
         lines.append(entry("samples", f"{rows / tree.n_node_samples[0]:.1%}" if self.proportion else rows))
-        scale = tree.weighted_n_node_samples[node] if rules.classifies and not self.proportion else 1
-        values = ", ".join(self._number(value * scale) for value in tree.value[node].ravel())
-        lines.append(entry("value", f"[{values}]" if rules.classifies or tree.n_outputs > 1 else values))
+        values = rules.values_of(node, self._number, as_weights=not self.proportion)
+        lines.append(entry("value", values if rules.classifies or tree.n_outputs > 1 else values[1:-1]))
         if rules.classifies and self.names_class:
             lines.append(entry("class", rules.class_of(node)))
         return lines
 
     def colour(self, node: int) -> str:
-        """Return the colour of the node's class, paler as its lead is smaller; or as its mean is lower."""
-        values = self.rules.tree.value[node].ravel()
+        """Return the colour of the node's first class, paler as its lead is smaller; or as its mean is lower."""
+        values = self.rules.tree.value[node]
         if self.rules.classifies:
-            second, first = np.sort(np.r_[0, values])[-2:]
-            hue, strength = self._hues[values.argmax()], (first - second) / (1 - second)
+            second, first = sorted([0, *values[0]])[-2:]
+            hue, strength = self._hues[values[0].argmax()], (first - second) / (1 - second)
         else:
             lowest, highest = self._range_of_means
             hue, strength = self._hues[0], (values.mean() - lowest) / (highest - lowest or 1)

@@ -75,7 +75,7 @@ void ColumnChooser::choose(const Node* parent, Node& node) {
         node.columns.resize(count);
     } else {
         for (std::int32_t j = 0; j < ranks.x.cols(); ++j) {
-            if (ranks.columns[j].levels > 1) node.columns.push_back(j);
+            if (ranks.are_spared() || ranks.columns[j].levels > 1) node.columns.push_back(j);
         }
     }
     if (!ranks.x.is_sparse()) return;

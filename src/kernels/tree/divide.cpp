@@ -57,7 +57,7 @@ void copy_row(const Sample& from, Index i, const Sample& to, Index place, Index 
     to.rows[place] = from.rows[i];
     if (from.labels) to.labels[place] = from.labels[i];
     for (Index k = 0; from.residuals && k < targets; ++k) {
-        to.residuals[k * to.residual_stride + place] = from.residuals[k * from.residual_stride + i];
+        to.residuals[k * to.stride + place] = from.residuals[k * from.stride + i];
     }
     to.weights[place] = from.weights[i] * share;
     to.shares[place] = from.shares[i] * share;
@@ -79,28 +79,72 @@ XSIMD_INLINE void for_each_move(const Rank* keys, Range part, Index rights, Rank
 }  // namespace
 
 void Divider::divide(Context& context, const Node& parent, Test& test, Node& left, Node& right) {
-    const Sample& sample = parent.sample;
-    const Column& column = problem_.ranks->columns[parent.split.column];
-    keys_.make_room(sample.size + lanes<Rank>);
-    for_each_part(context, sample.size, [&](Index, Range part) {
-        problem_.ranks->gather(parent.split.column, {sample.rows + part.begin, part.size()}, &keys_[part.begin]);
-    });
-    const bool has_missing = column.has_missing && find_key(keys_.data(), sample.size, 0) < sample.size;
-    const bool shares_rows = has_missing && problem_.options.share_missing;
-
     test.column = parent.split.column;
     test.subset.clear();
     test.float32_misses = 0;
-    const Rank last_left = column.categorical ? apply_subset(parent, test) : apply_threshold(parent, test, has_missing);
+    keys_.make_room(parent.sample.size + lanes<Rank>);
+    const bool by_value = problem_.splits_by_value(test.column);
+    Rank last_left = 0;
+    const bool has_missing =
+        by_value ? apply_to_values(parent, test) : apply_to_ranks(context, parent, test, last_left);
+
+    const bool shares_rows = has_missing && problem_.options.share_missing;
     if (shares_rows) {
         share_rows(parent, last_left, left, right);
     } else {
         move_rows(context, parent, last_left, left, right);
     }
     summarise_children(problem_, parent, left, right, class_weights_);
-    if (std::isfinite(test.threshold)) set_threshold(parent, test);
+
+    const bool orders_values = std::isfinite(test.threshold);
+    bound_children(problem_, parent, orders_values ? problem_.direction(test.column) : 0, left, right);
+    if (orders_values && !by_value) set_threshold(parent, test);
     test.missing_learnt = has_missing && !shares_rows;
-    if (!column.categorical && !test.missing_learnt) test.missing_left = left.weight() > right.weight();
+    if (test.subset.empty() && !test.missing_learnt) test.missing_left = left.weight() > right.weight();
+}
+
+bool Divider::apply_to_ranks(Context& context, const Node& parent, Test& test, Rank& last_left) {
+    const Sample& sample = parent.sample;
+    const Column& column = problem_.ranks->columns[test.column];
+    for_each_part(context, sample.size, [&](Index, Range part) {
+        problem_.ranks->gather(test.column, {sample.rows + part.begin, part.size()}, &keys_[part.begin]);
+    });
+    const bool has_missing = column.has_missing && find_key(keys_.data(), sample.size, 0) < sample.size;
+    last_left = column.categorical ? apply_subset(parent, test) : apply_threshold(parent, test, has_missing);
+    return has_missing;
+}
+
+// The rows of key 0 go left. The test is the one that ranks would give, but that a random cut stays where it fell.
+bool Divider::apply_to_values(const Node& parent, Test& test) {
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    const Index size = parent.sample.size;
+    values_.make_room(size + lanes<double>);
+    double* values = values_.data();
+    problem_.ranks->read(test.column, {parent.sample.rows, size}, values);
+    store(values + size, Batch<double>(values[0]));
+
+    const double cut = parent.split.cut;
+    Batch<double> lows(-infinity), highs(infinity);
+    Mask<double> are_missing(false);
+    for (Index i = 0; i < size; i += lanes<double>) {
+        const Batch<double> value = load(values + i);
+        lows = xsimd::select((value <= cut) & (value > lows), value, lows);
+        highs = xsimd::select((value > cut) & (value < highs), value, highs);
+        are_missing = are_missing | xsimd::isnan(value);
+    }
+    const double low = xsimd::reduce_max(lows), high = xsimd::reduce_min(highs);
+    const bool orders_values = low > -infinity && high < infinity;
+    const double threshold = !orders_values                 ? infinity
+                             : problem_.options.random_cuts ? cut
+                                                            : threshold_between(low, high);
+    test.threshold = threshold;
+    test.missing_left = orders_values && parent.split.missing_left;
+
+    const Rank key_if_missing = test.missing_left ? 0 : missing_key;
+    Rank* keys = keys_.data();
+    for (Index i = 0; i < size; ++i) keys[i] = std::isnan(values[i]) ? key_if_missing : values[i] > threshold;
+    if (orders_values) test.float32_misses = count_float32_misses(parent, test, low, high);
+    return xsimd::any(are_missing);
 }
 
 Rank Divider::apply_subset(const Node& parent, Test& test) {
@@ -170,10 +214,16 @@ void Divider::set_threshold(const Node& parent, Test& test) const {
     const double low = value_of(below_, column.values),
                  high = value_of(above_, column.lowest.empty() ? column.values : column.lowest);
     test.threshold = threshold_between(low, high);
-    if (!rounds_across(low, test.threshold) && !rounds_across(high, test.threshold)) return;
-    for (Index i = 0; i < parent.sample.size; ++i) {
-        test.float32_misses += rounds_across(ranks.value(parent.sample.rows[i], test.column), test.threshold);
-    }
+    test.float32_misses = count_float32_misses(parent, test, low, high);
+}
+
+// If any value rounds across the threshold, one of the nearest two does.
+Index Divider::count_float32_misses(const Node& parent, const Test& test, double low, double high) const {
+    if (!rounds_across(low, test.threshold) && !rounds_across(high, test.threshold)) return 0;
+    const Span<const Row> rows(parent.sample.rows, parent.sample.size);
+    return std::count_if(rows.begin(), rows.end(), [&](Row row) {
+        return rounds_across(problem_.ranks->value(row, test.column), test.threshold);
+    });
 }
 
 void Divider::move_rows(Context& context, const Node& parent, Rank last_left, Node& left, Node& right) {
@@ -206,12 +256,15 @@ void Divider::move_rows(Context& context, const Node& parent, Rank last_left, No
             if (from.weights) to.weights[place] = from.weights[i];
             if (moves) moves[i] = make_move(place - (left_size & -goes_right), goes_right);
         });
-        const auto move_array = [&](const double* source, double* target) {
+        const auto move_array = [&](const auto* source, auto* target) {
             for_each_move(keys, part, rights, last_left, left_size,
                           [=](Index i, Index place, Index) { target[place] = source[i]; });
         };
+        for (Index k = 1; from.labels && k < problem_.targets.outputs; ++k) {
+            move_array(from.labels + k * from.stride, to.labels + k * to.stride);
+        }
         for (Index k = 1; from.residuals && k < problem_.targets.width; ++k) {
-            move_array(from.residuals + k * from.residual_stride, to.residuals + k * to.residual_stride);
+            move_array(from.residuals + k * from.stride, to.residuals + k * to.stride);
         }
         if (from.shares) move_array(from.shares, to.shares);
     });

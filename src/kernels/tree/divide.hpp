@@ -32,10 +32,14 @@ class Divider {
         Index row;
     };
 
+    // These two set the keys, and say whether any row lacks the value.
+    bool apply_to_ranks(Context& context, const Node& parent, Test& test, Rank& last_left);
+    bool apply_to_values(const Node& parent, Test& test);
     Rank apply_subset(const Node& parent, Test& test);
     Rank apply_threshold(const Node& parent, Test& test, bool has_missing);
     Neighbour locate(const Node& parent, Rank key, Rank shift) const;
     void set_threshold(const Node& parent, Test& test) const;
+    Index count_float32_misses(const Node& parent, const Test& test, double low, double high) const;
     void move_rows(Context& context, const Node& parent, Rank last_left, Node& left, Node& right);
     void share_rows(const Node& parent, Rank last_left, Node& left, Node& right);
 
@@ -44,6 +48,7 @@ class Divider {
     // For each of the parent's rows, at first its rank and then a key: it goes left if that is at
     // most `last_left`. Missing values that do not go left have the highest key of all.
     Buffer<Rank> keys_;
+    Buffer<double> values_;
     Neighbour below_{}, above_{};
     std::vector<Rank> key_of_rank_;  // all 1 between calls
     Buffer<double> class_weights_;

@@ -13,9 +13,7 @@ NodeId Draft::add(const Problem& problem, const Node& node) {
 
     const std::size_t first = values.size();
     values.resize(first + problem.targets.width);
-    for (Index k = 0; k < node.active_count(); ++k) {
-        values[first + node.active[k]] = node.totals[k] / node.weight() + (node.centre.empty() ? 0 : node.centre[k]);
-    }
+    write_value(problem, node, &values[first]);
     return static_cast<NodeId>(nodes.size() - 1);
 }
 

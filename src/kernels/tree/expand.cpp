@@ -34,10 +34,14 @@ bool fill_root(const Problem& problem, Sample& sample, Move* moves) {
     }
     sample.size = size;
 
-    for (Index i = 0; sample.labels && i < size; ++i)
-        sample.labels[i] = static_cast<Label>(targets.labels[sample.rows[i]]);
+    for (Index k = 0; sample.labels && k < targets.outputs; ++k) {
+        Label* labels = sample.labels + k * sample.stride;
+        const Index outputs = targets.outputs, first_channel = k * targets.classes();
+        for (Index i = 0; i < size; ++i)
+            labels[i] = static_cast<Label>(first_channel + targets.labels[sample.rows[i] * outputs + k]);
+    }
     for (Index k = 0; sample.residuals && k < targets.width; ++k) {
-        double* residuals = sample.residuals + k * sample.residual_stride;
+        double* residuals = sample.residuals + k * sample.stride;
         for (Index i = 0; i < size; ++i) residuals[i] = targets.values[sample.rows[i] * targets.width + k];
     }
     if (sample.shares) std::fill_n(sample.shares, size, 1.0);
@@ -102,7 +106,7 @@ void Expander::plan(const Node* parent, Node& node) {
 bool Expander::is_worth_a_table(const Node& node) const {
     const Ranks& ranks = *problem_.ranks;
     const Index cells = ranks.packed_slots * (problem_.targets.width + !problem_.classifies() + problem_.counts_rows);
-    return !problem_.draws_columns() && cells > 0 && cells <= most_table_cells &&
+    return problem_.tallies() && !problem_.draws_columns() && cells > 0 && cells <= most_table_cells &&
            cells <= cells_a_rank * node.sample.size * ranks.packed_columns;
 }
 

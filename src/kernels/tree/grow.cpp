@@ -3,7 +3,6 @@
 
 #include <queue>
 
-#include "core/errors.hpp"
 #include "core/parallel.hpp"
 #include "tree/draft.hpp"
 #include "tree/expand.hpp"
@@ -19,21 +18,14 @@ constexpr Index subtrees_a_thread = 8;
 constexpr Index parts_a_thread = 4;
 // Threads count finished rows on their own, and add them to the shared count in lots of this size.
 constexpr Index rows_a_report = 1 << 12;
+// Sorting a node's rows costs about this many times as much as ranking them, and searching the ranks, does.
+constexpr Index cost_of_sorting_afresh = 3;
 
-void check_targets(const Targets& targets, const GrowthOptions& options, Index rows) {
-    require(targets.weights.empty() || targets.weights.size() == rows, "There must be a weight for each row of X.");
-    if (targets.labels.empty()) {
-        require(targets.width > 0 && targets.values.size() == rows * targets.width,
-                "There must be a target for each row of X.");
-        require(options.criterion == Criterion::squared_error, "Entropy is a criterion for classes only.");
-        return;
-    }
-    constexpr Index most_classes = Index{std::numeric_limits<Label>::max()} + 1;
-    require(targets.width <= most_classes, "A tree takes at most ", most_classes, " classes, but y has ", targets.width,
-            ".");
-    std::uint32_t highest = 0;
-    for (const std::int32_t label : targets.labels) highest = std::max(highest, static_cast<std::uint32_t>(label));
-    require(targets.labels.size() == rows && highest < targets.width, "There must be a class for each row of X.");
+// Ranks serve every node, but a tree that draws few of many columns never looks at most of them.
+bool is_worth_ranking(const Matrix& x, const GrowthOptions& options) {
+    const Index depth = std::min<Index>(options.max_depth, bit_width(std::min(x.rows(), options.max_leaf_nodes)));
+    const Index columns_read = std::min(options.max_features, x.cols()) * depth;
+    return !options.random_cuts && cost_of_sorting_afresh * columns_read > x.cols();
 }
 
 }  // namespace
@@ -41,11 +33,9 @@ void check_targets(const Targets& targets, const GrowthOptions& options, Index r
 class Grower::Schedule {
   public:
     Schedule(const Ranks& ranks, const GrowthOptions& options, Buffer<Entry> lists) {
-        require(options.min_samples_leaf >= 1 && options.max_features >= 1,
-                "min_samples_leaf and max_features must be positive.");
         problem_.ranks = &ranks;
         problem_.options = options;
-        if (ranks.list_count == 0 || problem_.draws_columns()) return;
+        if (ranks.list_count == 0 || problem_.draws_columns() || options.random_cuts) return;
         lists_.rows = ranks.x.rows();
         lists_.entries = std::move(lists);
         lists_.entries.make_room(ranks.list_count * lists_.rows);
@@ -54,8 +44,8 @@ class Grower::Schedule {
 
     Tree grow(Context& context, const Targets& targets, std::uint64_t seed) {
         const GrowthOptions& options = problem_.options;
-        check_targets(targets, options, problem_.ranks->x.rows());
         problem_.targets = targets;
+        check_problem(problem_);
         workers_.resize(std::max<std::size_t>(workers_.size(), context.threads()));
         top_.clear();
         for (const auto& worker : workers_) {
@@ -293,7 +283,8 @@ Tree grow_tree(Context& context, const Matrix& x, Span<const bool> categorical, 
                const GrowthOptions& options, std::uint64_t seed) {
     RankOptions ranking;
     ranking.categorical = categorical;
-    ranking.keep_lists = options.max_features >= x.cols();
+    ranking.keep_lists = options.max_features >= x.cols() && !options.random_cuts;
+    ranking.spare_numbers = !is_worth_ranking(x, options);
     Ranks ranks = rank_columns(context, x, ranking);
     Grower::Schedule schedule(ranks, options, std::move(ranks.lists));
     schedule.reports_progress = true;

@@ -1,14 +1,15 @@
 // Growing decision trees on shared ranks.
 //
-// Every split is the best of all that its node's columns offer. Gains that agree to about ten
-// digits of the node's impurity are ties, which go to the column searched first and then to the
-// lowest threshold. What happens at a node depends only on that node, so the tree is the same in
-// whatever order, and on however many threads, its nodes are expanded.
+// Every split is the best of all that its node's columns offer, or of one random cut in each. Gains
+// that agree to about ten digits of the node's impurity are ties, which go to the column searched
+// first and then to the lowest threshold. What happens at a node depends only on that node, so the
+// tree is the same in whatever order, and on however many threads, its nodes are expanded.
 #pragma once
 
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <vector>
 
 #include "core/context.hpp"
 #include "tree/ranks.hpp"
@@ -19,7 +20,7 @@ namespace brisk::tree {
 inline constexpr Index unlimited = std::numeric_limits<Index>::max();
 
 // Gini impurity is the squared error of the classes' indicators, so one criterion serves as both.
-enum class Criterion { squared_error, entropy };
+enum class Criterion { squared_error, entropy, poisson, absolute_error };
 
 struct GrowthOptions {
     Criterion criterion = Criterion::squared_error;
@@ -37,14 +38,22 @@ struct GrowthOptions {
     Index max_leaf_nodes = unlimited;  // implies `best_first`
     // Send a row that lacks the tested value down both branches, in proportion to their weights.
     bool share_missing = false;
+    // Try one cut in each column, uniform over its range in the node (Geurts, Ernst and Wehenkel, 2006).
+    bool random_cuts = false;
+    // Unless empty, whether the one target, or the second of two classes' share, must not fall (1) or
+    // must not rise (-1) with each column, or is free (0).
+    std::vector<std::int32_t> monotonic;
 };
 
 // What a tree is to predict, for each row of the ranks: either `labels` or `values`.
 struct Targets {
-    Span<const std::int32_t> labels;  // from 0 to width - 1
+    Span<const std::int32_t> labels;  // `outputs` for each row, each below `classes()`
     Span<const double> values;        // `width` for each row
     Index width = 1;
     Span<const double> weights;  // empty if all are 1; rows of weight 0 are left out
+    Index outputs = 1;           // of labels; each has a block of a node's values
+
+    Index classes() const { return width / outputs; }
 };
 
 // Grows any number of trees, one at a time, in scratch space that it keeps between them. That is
@@ -56,7 +65,7 @@ class Grower {
     Grower(Grower&&) noexcept;
     ~Grower();
 
-    // Uses every thread of the context, which inside a parallel loop is one. `seed` draws columns.
+    // Uses every thread of the context, which inside a parallel loop is one. `seed` draws columns and cuts.
     Tree grow(Context& context, const Targets& targets, std::uint64_t seed = 0);
 
     // The rows, in rising order, of a leaf of the tree grown last. Not under `share_missing`.
@@ -70,8 +79,8 @@ class Grower {
     std::unique_ptr<Schedule> schedule_;
 };
 
-// Ranks `x` and grows one tree, which uses up the sorted lists instead of copying them. Progress
-// counts the rows that have reached their leaves.
+// Grows one tree. It ranks `x` only if that pays, and uses up the sorted lists instead of copying them.
+// Progress counts the rows that have reached their leaves.
 Tree grow_tree(Context& context, const Matrix& x, Span<const bool> categorical, const Targets& targets,
                const GrowthOptions& options, std::uint64_t seed);
 

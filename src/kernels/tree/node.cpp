@@ -3,6 +3,8 @@
 #include <numeric>
 
 #include "core/errors.hpp"
+#include "tree/medians.hpp"
+#include "tree/score.hpp"
 
 namespace brisk::tree {
 namespace {
@@ -51,13 +53,16 @@ double weight_of_class(const Sample& sample, Label label) {
 }
 
 // Leaves the weight of each of `classes` at its place in `weights`.
-void weigh_classes(const Sample& sample, Span<const Index> classes, double* weights) {
-    if (classes.size() <= most_classes_in_passes && sample.size >= fewest_rows_in_passes) {
+void weigh_classes(const Sample& sample, Index outputs, Span<const Index> classes, double* weights) {
+    if (outputs == 1 && classes.size() <= most_classes_in_passes && sample.size >= fewest_rows_in_passes) {
         for (const Index label : classes) weights[label] = weight_of_class(sample, static_cast<Label>(label));
         return;
     }
     for (const Index label : classes) weights[label] = 0;
-    for (Index i = 0; i < sample.size; ++i) weights[sample.labels[i]] += sample.weights ? sample.weights[i] : 1;
+    for (Index k = 0; k < outputs; ++k) {
+        const Label* labels = sample.labels + k * sample.stride;
+        for (Index i = 0; i < sample.size; ++i) weights[labels[i]] += sample.weight(i);
+    }
 }
 
 // Takes the weight of each of `classes` from its place in `weights`.
@@ -68,23 +73,29 @@ void summarise_classes(const Problem& problem, Span<const Index> classes, const 
     node.active.resize(classes.size());
     node.totals.resize(classes.size() + 2);
     Index present = 0;
-    double total = 0;
     for (const Index label : classes) {
         node.active[present] = label;
-        total += node.totals[present] = weights[label];
+        node.totals[present] = weights[label];
         present += weights[label] > 0;
     }
     node.active.resize(present);
     node.totals.resize(present + 2);
-    node.totals[present] = total;
+    const Index outputs = problem.targets.outputs;
+    node.first_classes =
+        outputs == 1
+            ? present
+            : std::lower_bound(node.active.begin(), node.active.end(), problem.targets.classes()) - node.active.begin();
+    const double total = node.totals[present] =
+        std::accumulate(node.totals.data(), &node.totals[node.first_classes], 0.0);
     node.totals[present + 1] = count_rows(node.sample);
 
     node.impurity = 0;
-    for (Index k = 0; k < present && present > 1; ++k) {
+    for (Index k = 0; k < present && present > outputs; ++k) {
         const double share = node.totals[k] / total;
         const bool is_entropy = problem.options.criterion == Criterion::entropy;
         node.impurity += share * (is_entropy && share > 0 ? -std::log2(share) : 1 - share);
     }
+    if (outputs > 1) node.impurity /= static_cast<double>(outputs);
 }
 
 // Sums the residuals, and says whether they are small enough for their variance to be accurate.
@@ -94,7 +105,7 @@ bool sum_residuals(Node& node, double weight) {
     node.squares = 0;
     node.totals.clear();
     for (const Index target : node.active) {
-        const double* residuals = sample.residuals + target * sample.residual_stride;
+        const double* residuals = sample.residuals + target * sample.stride;
         const auto weighted = [&](Index i) { return weights_at(sample, i) * load(residuals + i); };
         const double sum = node.totals.emplace_back(sum_over(sample.size, weighted));
         node.squares += sum_over(sample.size, [&](Index i) { return weighted(i) * load(residuals + i); });
@@ -111,10 +122,25 @@ void recentre(const Problem& problem, Node& node, double weight) {
     for (const Index target : node.active) {
         const auto y = [&](Index i) { return problem.targets.values[sample.rows[i] * problem.targets.width + target]; };
         double sum = 0;
-        for (Index i = 0; i < sample.size; ++i) sum += (y(i) - y(0)) * (sample.weights ? sample.weights[i] : 1);
+        for (Index i = 0; i < sample.size; ++i) sum += (y(i) - y(0)) * sample.weight(i);
         const double centre = node.centre[target] = y(0) + sum / weight;
-        for (Index i = 0; i < sample.size; ++i) sample.residuals[target * sample.residual_stride + i] = y(i) - centre;
+        for (Index i = 0; i < sample.size; ++i) sample.residuals[target * sample.stride + i] = y(i) - centre;
     }
+}
+
+// Half the mean deviance. A target whose values are all zero has none.
+double poisson_impurity(const Node& node) {
+    const Sample& sample = node.sample;
+    double sum = 0;
+    for (const Index target : node.active) {
+        const double* residuals = sample.residuals + target * sample.stride;
+        const double offset = node.totals[target] / node.weight(), mean = node.centre[target] + offset;
+        if (!(mean > 0)) continue;
+        sum += mean * sum_over(sample.size, [&](Index i) {
+                   return weights_at(sample, i) * half_deviance((load(residuals + i) - offset) / mean);
+               });
+    }
+    return sum / (node.weight() * static_cast<double>(node.active_count()));
 }
 
 void summarise_targets(const Problem& problem, Node& node) {
@@ -128,6 +154,8 @@ void summarise_targets(const Problem& problem, Node& node) {
     }
     require(std::isfinite(node.squares), "The targets y are not finite, or so large that their squares overflow.");
     node.totals.insert(node.totals.end(), {weight, count_rows(sample)});
+    if (problem.options.criterion == Criterion::poisson) node.impurity = poisson_impurity(node);
+    if (problem.uses_medians()) summarise_medians(problem, node);
 }
 
 }  // namespace
@@ -138,7 +166,7 @@ void SampleStore::make_room(const Problem& problem, Index capacity) {
     const Index size = 2 * capacity + lanes<double>;
     rows_.make_room(size);
     if (problem.classifies()) {
-        labels_.make_room(size);
+        labels_.make_room(size * problem.targets.outputs);
     } else {
         residuals_.make_room(size * problem.targets.width);
     }
@@ -149,12 +177,12 @@ void SampleStore::make_room(const Problem& problem, Index capacity) {
 Sample SampleStore::sample(Index offset, Index size) {
     Sample sample;
     sample.size = size;
+    sample.stride = 2 * capacity_ + lanes<double>;
     sample.rows = &rows_[offset];
     if (problem_->classifies()) {
         sample.labels = &labels_[offset];
     } else {
         sample.residuals = &residuals_[offset];
-        sample.residual_stride = 2 * capacity_ + lanes<double>;
     }
     if (problem_->weighted) sample.weights = &weights_[offset];
     if (problem_->options.share_missing) sample.shares = &shares_[offset];
@@ -164,9 +192,11 @@ Sample SampleStore::sample(Index offset, Index size) {
 void summarise_root(const Problem& problem, Node& root) {
     std::vector<Index> channels(problem.targets.width);
     std::iota(channels.begin(), channels.end(), 0);
+    root.highest = std::numeric_limits<double>::infinity();
+    root.lowest = -root.highest;
     if (problem.classifies()) {
         Buffer<double> weights(problem.targets.width);
-        weigh_classes(root.sample, channels, weights.data());
+        weigh_classes(root.sample, problem.targets.outputs, channels, weights.data());
         summarise_classes(problem, channels, weights.data(), root);
     } else {
         root.active = channels;
@@ -188,15 +218,39 @@ void summarise_children(const Problem& problem, const Node& parent, Node& left, 
     Node &smaller = left_is_smaller ? left : right, &larger = left_is_smaller ? right : left;
     scratch.make_room(problem.targets.width);
     double* weights = scratch.data();
-    weigh_classes(smaller.sample, parent.active, weights);
+    weigh_classes(smaller.sample, problem.targets.outputs, parent.active, weights);
     summarise_classes(problem, parent.active, weights, smaller);
     if (problem.sums_are_exact()) {
         for (Index k = 0; k < parent.active_count(); ++k)
             weights[parent.active[k]] = parent.totals[k] - weights[parent.active[k]];
     } else {
-        weigh_classes(larger.sample, parent.active, weights);
+        weigh_classes(larger.sample, problem.targets.outputs, parent.active, weights);
     }
     summarise_classes(problem, parent.active, weights, larger);
+}
+
+void write_value(const Problem& problem, const Node& node, double* value) {
+    for (Index k = 0; k < node.active_count(); ++k) {
+        value[node.active[k]] = problem.uses_medians()
+                                    ? node.medians[k]
+                                    : node.totals[k] / node.weight() + (node.centre.empty() ? 0 : node.centre[k]);
+    }
+    const Index last = problem.targets.width - 1;
+    if (problem.options.monotonic.empty()) return;
+    value[last] = std::clamp(value[last], node.lowest, node.highest);
+    if (last == 1) value[0] = 1 - value[1];
+}
+
+void bound_children(const Problem& problem, const Node& parent, int direction, Node& left, Node& right) {
+    left.lowest = right.lowest = parent.lowest;
+    left.highest = right.highest = parent.highest;
+    if (direction == 0) return;
+    double values[2][2] = {};
+    write_value(problem, left, values[0]);
+    write_value(problem, right, values[1]);
+    const Index last = problem.targets.width - 1;
+    const double middle = (values[0][last] + values[1][last]) / 2;
+    (direction > 0 ? left : right).highest = (direction > 0 ? right : left).lowest = middle;
 }
 
 }  // namespace brisk::tree

@@ -10,45 +10,22 @@
 #include <vector>
 
 #include "core/simd.hpp"
-#include "tree/grow.hpp"
+#include "tree/problem.hpp"
 
 namespace brisk::tree {
-
-using Label = std::uint16_t;
-
-// A sum of shares of rows may fall short of a whole number by rounding.
-inline constexpr double row_count_slack = 1e-6;
-
-// What is fixed for one tree.
-struct Problem {
-    const Ranks* ranks = nullptr;
-    GrowthOptions options;
-    Targets targets;
-    bool weighted = false;
-    // Rows get a channel of their own only if their weight cannot stand in for their number.
-    bool counts_rows = false;
-    double total_weight = 0;
-
-    bool classifies() const { return !targets.labels.empty(); }
-    bool sums_are_exact() const { return classifies() && !counts_rows; }
-    bool draws_columns() const { return options.max_features < ranks->x.cols(); }
-    Index weight_channel() const { return targets.width; }
-    Index rows_channel() const { return targets.width + 1; }
-    Index channels() const { return targets.width + 2; }
-    double min_leaf_weight() const { return options.min_weight_fraction_leaf * total_weight; }
-    double min_leaf_rows() const { return static_cast<double>(options.min_samples_leaf) - row_count_slack; }
-};
 
 // The rows of a node, in rising order, and by position what each adds to the channels. A vector
 // load may run past the end of any of these arrays.
 struct Sample {
     Index size = 0;
     Row* rows = nullptr;
-    Label* labels = nullptr;
+    Label* labels = nullptr;      // the channel of the first output's class
     double* residuals = nullptr;  // the first target less the node's centre
-    Index residual_stride = 0;    // from one target to the next
+    Index stride = 0;             // from one output or target to the next
     double* weights = nullptr;    // null if all are 1
     double* shares = nullptr;     // how much of each row is here; null if all are whole
+
+    double weight(Index i) const { return weights ? weights[i] : 1; }
 };
 
 // Holds the samples of a node and all its descendants, in two halves. The children of a node take
@@ -77,6 +54,7 @@ struct Split {
     Index order = 0;  // of its column among those that the node searches
     Index column = none;
     Rank last_left = 0;  // in a numeric column
+    double cut = 0;      // instead, if the problem `splits_by_value`: no higher value goes left
     bool missing_left = false;
     std::vector<Rank> subset;  // the ranks that go left in a categorical one, rising
 
@@ -98,11 +76,18 @@ struct Node {
     std::uint64_t seed = 0;
 
     std::vector<Index> active;   // the channels of the classes present, or of all the targets
+    Index first_classes = 0;     // how many of those are the first output's, which make up the weight
     std::vector<double> totals;  // of the active channels, then weight and rows
     std::vector<double> centre;  // near the targets' means, so that their offset costs no digits
     double squares = 0;          // the weighted sum of the squared residuals
     bool recentred = false;      // whether the centre differs from the parent's
     double impurity = 0;
+
+    // Under absolute error: each target's median, and the sample's positions in order of each.
+    std::vector<double> medians;
+    std::vector<Entry> by_target;
+    // What monotonic constraints leave to the last of the node's values.
+    double lowest = 0, highest = 0;
 
     bool open = false;  // whether it may be split at all
     // The columns to search. The search complements those that can split neither it nor, therefore,
@@ -127,5 +112,11 @@ struct Node {
 // Set the channels, centre and impurity of nodes that have their samples.
 void summarise_root(const Problem& problem, Node& root);
 void summarise_children(const Problem& problem, const Node& parent, Node& left, Node& right, Buffer<double>& scratch);
+
+// Writes what a node predicts to `value`, which holds zeros.
+void write_value(const Problem& problem, const Node& node, double* value);
+// Hands down the parent's bounds, and keeps the children apart if one must be the higher: the right one
+// for a `direction` of 1, and the left for -1.
+void bound_children(const Problem& problem, const Node& parent, int direction, Node& left, Node& right);
 
 }  // namespace brisk::tree

@@ -87,6 +87,11 @@ Ranks rank_columns(Context& context, const Matrix& x, const RankOptions& options
             "max_bins must be from 2 to 65535.");
     Ranks ranks;
     ranks.x = x;
+    const bool has_categories = std::count(options.categorical.begin(), options.categorical.end(), true) != 0;
+    if (options.spare_numbers && !x.is_sparse() && !has_categories) {
+        require_finite(context, x, "X", Missing::allowed);
+        return ranks;
+    }
     ranks.columns.resize(x.cols());
     for (Index j = 0; j < options.categorical.size(); ++j) {
         ranks.columns[j].categorical = options.categorical[j];
@@ -120,6 +125,12 @@ void Ranks::gather(Index column, Span<const Row> rows, Rank* out) const {
             const Index place = find_sorted(csr.columns, csr.entries(rows[i]), column);
             out[i] = place == not_found ? columns[column].zero_rank : sparse.by_row[place];
         }
+    });
+}
+
+void Ranks::read(Index column, Span<const Row> rows, double* out, Index step) const {
+    x.visit([=](auto form) {
+        for (Index i = 0; i < rows.size(); ++i) out[i * step] = value_at(form, rows[i], column);
     });
 }
 

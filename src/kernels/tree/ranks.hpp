@@ -37,6 +37,8 @@ struct RankOptions {
     // Keep the sorted list of each numeric column that has many values. A tree that looks at every
     // column then never sorts again, but its grower holds a copy of the lists.
     bool keep_lists = false;
+    // Rank nothing if the matrix is dense and all numeric. Nodes then search its values.
+    bool spare_numbers = false;
 };
 
 // Reads one dense column. A single load of four bytes serves ranks of any width.
@@ -89,7 +91,7 @@ struct SparseRanks {
 // It refers to `x`, which must outlive it.
 struct Ranks {
     Matrix x;
-    std::vector<Column> columns;
+    std::vector<Column> columns;  // empty if nothing is ranked
 
     Buffer<std::uint8_t> packed;
     Index packed_columns = 0;
@@ -100,8 +102,13 @@ struct Ranks {
     Buffer<Entry> lists;  // of `x.rows()` entries each
     Index list_count = 0;
 
+    bool are_spared() const { return columns.empty(); }
+    bool is_categorical(Index column) const { return !are_spared() && columns[column].categorical; }
+
     // Writes the ranks of some rows, which rise, in one column.
     void gather(Index column, Span<const Row> rows, Rank* out) const;
+    // Writes their values, `step` apart. The rows may come in any order.
+    void read(Index column, Span<const Row> rows, double* out, Index step = 1) const;
     double value(Index row, Index column) const { return value_at(x, row, column); }
 };
 

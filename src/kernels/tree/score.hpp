@@ -4,7 +4,10 @@
 // weight w and mean m_k. A split lowers the impurity by
 //
 //     squared error:  sum_k (L_k - l m_k)^2 / (l r)
-//     entropy:        H + (sum_k (f(L_k) + f(R_k)) - f(l) - f(r)) / (w ln 2),  where f(x) = x ln x.
+//     entropy:        H + (sum_k (f(L_k) + f(R_k)) - f(l) - f(r)) / (w ln 2),  where f(x) = x ln x
+//     Poisson:        sum_k m_k (l g(L_k / (l m_k)) + r g(R_k / (r m_k))) / w,  where g(x) = x ln x - x + 1
+//
+// or by the mean of that over several targets or outputs. Absolute error has no such sums: see medians.hpp.
 //
 // A score is that gain plus an offset far above the impurity. The addition rounds away the gain's
 // last digits, so that splits which differ only in the order of their sums have equal scores.
@@ -20,16 +23,24 @@ namespace brisk::tree {
 
 using Lanes = Batch<double>;
 
+// The score of a split that leaves enough rows on both sides, but breaks another rule. Unlike
+// `no_score`, it does not show that a column is of no use further down.
+inline constexpr double forbidden = std::numeric_limits<double>::lowest();
+
+// g(1 + excess), with few digits lost where the excess is small.
+Lanes half_deviance(Lanes excess);
+
 // Scores a node's candidates. `left` holds their left sides' sums, in the order of the node's totals.
 class Scorer {
   public:
     Scorer(const Problem& problem, const Node& node)
-        : totals_(node.totals.data()), active_(node.active_count()), classifies_(problem.classifies()),
-          counts_rows_(problem.counts_rows), is_entropy_(problem.options.criterion == Criterion::entropy),
-          weight_(node.weight()), per_weight_(1 / weight_), least_product_(epsilon * weight_ * weight_) {
+        : node_(&node), totals_(node.totals.data()), active_(node.active_count()), first_classes_(node.first_classes),
+          classifies_(problem.classifies()), counts_rows_(problem.counts_rows), criterion_(problem.options.criterion),
+          outputs_(static_cast<double>(classifies_ ? problem.targets.outputs : active_)), weight_(node.weight()),
+          per_weight_(1 / weight_), least_product_(epsilon * weight_ * weight_) {
         // Two classes differ from their means by the same amount, so the first speaks for both.
         terms_ = classifies_ && active_ == 2 ? 1 : active_;
-        unit_ = is_entropy_ ? 1 : classifies_ ? (terms_ == 1 ? 2 : 1) : 1 / static_cast<double>(active_);
+        unit_ = (terms_ < active_ && is_squared_error() ? 2 : 1) / outputs_;
         impurity_ = node.impurity / unit_;
         offset_ = power_of_two_below(impurity_) * (1.5 * (1 << 17));
 
@@ -53,7 +64,7 @@ class Scorer {
     XSIMD_INLINE void complete(Lanes* left) const {
         if (!classifies_) return;
         Lanes weight = left[0];
-        for (Index k = 1; k < active_; ++k) weight += left[k];
+        for (Index k = 1; k < first_classes_; ++k) weight += left[k];
         left[active_] = weight;
     }
 
@@ -64,19 +75,30 @@ class Scorer {
     XSIMD_INLINE Mask<double> allows(const Lanes* left) const { return allows(left[active_], left[active_ + 1]); }
 
     XSIMD_INLINE Lanes score(const Lanes* left) const {
-        if (is_entropy_) return entropy_score(left);
+        if (!is_squared_error()) return criterion_ == Criterion::entropy ? entropy_score(left) : poisson_score(left);
         Lanes squares(0);
         for (Index k = 0; k < terms_; ++k) squares += square(excess(k, left[k], left[active_]));
         return squared_error_score(squares, left[active_]);
     }
 
-    // The same for squared error with one term, from sums held in registers.
-    bool is_simple() const { return !is_entropy_ && terms_ == 1; }
+    // The same in a column whose `direction` may be constrained.
+    XSIMD_INLINE Lanes score(const Lanes* left, int direction) const {
+        return direction == 0 ? score(left) : monotonic_score(left, direction);
+    }
+
+    // From the sum of both sides' weighted absolute errors.
+    Lanes score_of_errors(Lanes errors) const { return (impurity_ - errors * per_weight_) + offset_; }
+
+    // Forbids the candidates whose sides' values, less the node's centre, are out of order or of bounds.
+    Lanes if_monotonic(Lanes scores, Lanes left_values, Lanes right_values, int direction) const;
+
+    // The score for squared error with one term, from sums held in registers.
+    bool is_simple() const { return is_squared_error() && terms_ == 1; }
     XSIMD_INLINE Lanes simple_score(Lanes sum, Lanes weight) const {
         return squared_error_score(square(excess(0, sum, weight)), weight);
     }
 
-    bool can_bound() const { return !is_entropy_; }
+    bool can_bound() const { return is_squared_error(); }
     double mean(Index k) const { return totals_[k] * per_weight_; }
 
     // The weighted squared distances from the node's mean of rows with these weights of classes.
@@ -122,30 +144,24 @@ class Scorer {
     }
 
     static XSIMD_INLINE Lanes square(Lanes x) { return x * x; }
-    static Lanes x_log_x(Lanes x) { return x * xsimd::log(xsimd::max(x, Lanes(std::numeric_limits<double>::min()))); }
 
+    bool is_squared_error() const { return criterion_ == Criterion::squared_error; }
     XSIMD_INLINE Lanes excess(Index k, Lanes sum, Lanes weight) const { return sum - weight * mean(k); }
 
     XSIMD_INLINE Lanes squared_error_score(Lanes squares, Lanes weight) const {
         return squares / xsimd::max(weight * (weight_ - weight), Lanes(least_product_)) + offset_;
     }
 
-    // In shares of the node's weight, which keeps the logarithms, and so their rounding, small.
-    Lanes entropy_score(const Lanes* left) const {
-        const auto both_sides = [&](Index k) {
-            const Lanes zero(0);
-            return x_log_x(xsimd::max(left[k] * per_weight_, zero)) +
-                   x_log_x(xsimd::max((totals_[k] - left[k]) * per_weight_, zero));
-        };
-        Lanes sum = -both_sides(active_);
-        for (Index k = 0; k < active_; ++k) sum += both_sides(k);
-        return (sum * (1 / std::log(2.0)) + impurity_) + offset_;
-    }
+    Lanes entropy_score(const Lanes* left) const;
+    Lanes poisson_score(const Lanes* left) const;
+    Lanes monotonic_score(const Lanes* left, int direction) const;
 
+    const Node* node_;
     const double* totals_;
-    Index active_, terms_;
-    bool classifies_, counts_rows_, is_entropy_;
-    double weight_, per_weight_, least_product_;
+    Index active_, first_classes_, terms_;
+    bool classifies_, counts_rows_;
+    Criterion criterion_;
+    double outputs_, weight_, per_weight_, least_product_;
     double unit_, impurity_, offset_;
     double min_rows_, max_rows_, min_weight_;
 };

@@ -54,6 +54,7 @@ void Searcher::search(Context& context, Node& node, Range part, Split& best) {
     scorer_ = &scorer;
     best_ = &best;
     sums_.make_room(ThresholdScan::scratch_size(problem_));
+    if (problem_.uses_medians()) medians_.begin(node, scorer);
 
     const Sample& sample = node.sample;
     const bool is_sparse = problem_.ranks->x.is_sparse();
@@ -62,29 +63,38 @@ void Searcher::search(Context& context, Node& node, Range part, Split& best) {
         for (Row i = 0; i < sample.size; ++i) position_of_row_[sample.rows[i]] = i;
     }
 
-    Waiting by_rank, small, to_sort;
+    Waiting by_rank, small, to_sort, to_cut;
     for (Index order = part.begin; order < part.end && best.score < scorer.perfect_score(); ++order) {
         if (is_sparse && order + 2 * columns_ahead < part.end) {
             prefetch(&column_at(order + 2 * columns_ahead).levels);
             prefetch(&column_at(order + 2 * columns_ahead).stored);
             prefetch(problem_.ranks->sparse.by_column.data() + column_at(order + columns_ahead).stored.begin);
         }
-        const Column& column = column_at(order);
-        if (node.has_table() && column.is_packed()) {
-            search_ranks_table(order, own_table(problem_, node).from(column.first_slot));
-        } else if (node.has_lists && column.list != none) {
-            search_list(order, {lists_.of(node, column), sample.size}, nullptr);
-        } else if (column.is_packed() && has_few_levels(column)) {
-            by_rank.orders[by_rank.count++] = order;
-            if (by_rank.count == columns_at_once) search_by_rank(by_rank);
-        } else if (is_sparse && column.stored.size() < stored_values_a_lookup * sample.size) {
-            search_sparse(order);
-        } else if (sample.size <= most_rows_to_compare) {
-            small.orders[small.count++] = order;
-            if (small.count == columns_at_once) search_small(small);
-        } else {
-            to_sort.orders[to_sort.count++] = order;
-            if (to_sort.count == columns_at_once) search_by_sorting(to_sort);
+        switch (way_for(order)) {
+            case Way::own_table:
+                search_ranks_table(order, own_table(problem_, node).from(column_at(order).first_slot));
+                break;
+            case Way::list:
+                search_ranked_list(order, {lists_.of(node, column_at(order)), sample.size}, nullptr);
+                break;
+            case Way::by_rank:
+                if (by_rank.add(order) == columns_at_once) search_by_rank(by_rank);
+                break;
+            case Way::small:
+                if (small.add(order) == columns_at_once) search_small(small);
+                break;
+            case Way::sorting:
+                if (to_sort.add(order) == columns_at_once) search_by_sorting(to_sort);
+                break;
+            case Way::sparse:
+                search_sparse(order);
+                break;
+            case Way::unranked:
+                search_unranked(order);
+                break;
+            case Way::random_cut:
+                if (to_cut.add(order) == lanes<double>) search_at_random(to_cut);
+                break;
         }
         if ((rows_since_poll_ += sample.size + 16) > rows_between_polls) {
             rows_since_poll_ = 0;
@@ -94,6 +104,7 @@ void Searcher::search(Context& context, Node& node, Range part, Split& best) {
     if (by_rank.count != 0) search_by_rank(by_rank);
     if (small.count != 0) search_small(small);
     if (to_sort.count != 0) search_by_sorting(to_sort);
+    if (to_cut.count != 0) search_at_random(to_cut);
 
     for (Index i = 0; is_sparse && i < sample.size; ++i) position_of_row_[sample.rows[i]] = -1;
 }
@@ -104,6 +115,20 @@ Table Searcher::scratch_table(Index slots) {
     const Table table{cells_.data(), stride};
     clear(problem_, *node_, table, slots);
     return table;
+}
+
+XSIMD_INLINE Searcher::Way Searcher::way_for(Index order) const {
+    const Index rows = node_->sample.size;
+    const bool cuts_at_random = problem_.options.random_cuts;
+    if (problem_.ranks->are_spared()) return cuts_at_random ? Way::random_cut : Way::unranked;
+    const Column& column = column_at(order);
+    if (node_->has_table() && column.is_packed()) return Way::own_table;
+    if (node_->has_lists && column.list != none) return Way::list;
+    if (problem_.uses_medians()) return cuts_at_random ? Way::random_cut : Way::sorting;
+    if (problem_.ranks->x.is_sparse() && column.stored.size() < stored_values_a_lookup * rows) return Way::sparse;
+    if (cuts_at_random) return Way::random_cut;
+    if (column.is_packed() && has_few_levels(column)) return Way::by_rank;
+    return rows <= most_rows_to_compare ? Way::small : Way::sorting;
 }
 
 // Whether scanning the empty slots costs less than finding out which are occupied. The first
@@ -183,7 +208,8 @@ void Searcher::search_by_sorting(Waiting& waiting) {
             continue;
         }
         varying[count++] = order;
-        if (column.categorical || (column.has_missing && survey.has_rank_zero()) || !scorer_->can_bound()) continue;
+        if (column.categorical || (column.has_missing && survey.has_rank_zero())) continue;
+        if (!scorer_->can_bound() || direction_at(order) != 0) continue;
         survey.bound(problem_, *node_, *scorer_, sums_.data());
         floor = std::max(floor, survey.floor());
     }
@@ -193,14 +219,20 @@ void Searcher::search_by_sorting(Waiting& waiting) {
         // The window decides the order of sums. Unless they are exact, other columns must not affect it.
         surveys_[k].narrow(problem_.sums_are_exact() ? floor : surveys_[k].floor());
         const Span<const RankedRow> sorted = surveys_[k].sort_window(ranked_);
-        if (column_at(varying[k]).categorical) {
+        const bool is_categorical = column_at(varying[k]).categorical;
+        if (is_categorical && !problem_.uses_medians()) {
             search_ranked_rows(varying[k], sorted);
             continue;
         }
         list_.make_room(sorted.size());
         for (Index i = 0; i < sorted.size(); ++i)
             list_[i] = make_entry(sorted[i].row, i == 0 || sorted[i].rank != sorted[i - 1].rank);
-        if (!sorted.empty()) search_list(varying[k], {list_.data(), sorted.size()}, &surveys_[k]);
+        const Span<const Entry> list(list_.data(), sorted.size());
+        if (is_categorical) {
+            search_levels_by_medians(varying[k], list);
+        } else if (!list.empty()) {
+            search_ranked_list(varying[k], list, &surveys_[k]);
+        }
     }
 }
 
@@ -215,19 +247,28 @@ void Searcher::search_sparse(Index order) {
         count += position >= 0;
     }
     if (count == 0) return mark_barren(order);
-    search_ranked_rows(order, {ranked_.data(), count});
+    if (!problem_.options.random_cuts) return search_ranked_rows(order, {ranked_.data(), count});
+    Waiting alone;
+    alone.add(order);
+    search_at_random(alone, {ranked_.data(), count});
 }
 
-// Slot 0 of a chunk goes on with the last rank of the chunk before, so its own last slot may be incomplete.
-void Searcher::search_list(Index order, Span<const Entry> list, const Survey* survey) {
-    const Sample& sample = node_->sample;
+void Searcher::search_ranked_list(Index order, Span<const Entry> list, const Survey* survey) {
     const auto rank_at = [&](Index position) {
         Rank rank;
-        problem_.ranks->gather(node_->columns[order], {&sample.rows[position], 1}, &rank);
+        problem_.ranks->gather(node_->columns[order], {&node_->sample.rows[position], 1}, &rank);
         return rank;
     };
     const bool has_missing = column_at(order).has_missing && rank_at(position_of(list[0])) == 0;
-    ThresholdScan scan(problem_, *node_, *scorer_, sums_.data(), has_missing);
+    const Index last_left = search_list(order, list, has_missing, survey);
+    if (last_left != none) best_->last_left = rank_at(last_left);
+}
+
+// Slot 0 of a chunk goes on with the last rank of the chunk before, so its own last slot may be incomplete.
+Index Searcher::search_list(Index order, Span<const Entry> list, bool has_missing, const Survey* survey) {
+    if (problem_.uses_medians()) return search_list_by_medians(order, list, has_missing);
+    const Sample& sample = node_->sample;
+    ThresholdScan scan(problem_, *node_, *scorer_, sums_.data(), has_missing, direction_at(order));
     const bool bounds_chunks = list.size() >= fewest_chunks_to_bound * entries_a_chunk && scan.can_pass_over();
     for (Index begin = 0; begin < list.size(); begin += entries_a_chunk) {
         const Index end = std::min(begin + entries_a_chunk, list.size()), first_slot = begin == 0 ? -1 : 0;
@@ -247,8 +288,8 @@ void Searcher::search_list(Index order, Span<const Entry> list, const Survey* su
         });
         scan.feed(table, last_slot + 1, last_slot, begin / entries_a_chunk * numbers_a_chunk);
     }
-    if ((survey || bounds_chunks) && !scan.reaches(no_score)) return;  // the rest of the column may not be barren
-    if (accept(order, scan)) best_->last_left = rank_at(last_position(list.data(), best_->last_left));
+    if ((survey || bounds_chunks) && !scan.reaches(no_score)) return none;  // the rest of the column may not be barren
+    return accept(order, scan) ? last_position(list.data(), best_->last_left) : none;
 }
 
 // Gives a slot to each rank of some positions in the sample. The rows left out are a sparse column's zeros.
@@ -292,7 +333,7 @@ void Searcher::search_ranks_table(Index order, Table table) {
 
 bool Searcher::search_table(Index order, Table table, Index slots, bool has_missing) {
     if (!column_at(order).categorical) {
-        ThresholdScan scan(problem_, *node_, *scorer_, sums_.data(), has_missing);
+        ThresholdScan scan(problem_, *node_, *scorer_, sums_.data(), has_missing, direction_at(order));
         scan.feed(table, slots, slots - 1);
         return accept(order, scan);
     }
@@ -301,7 +342,7 @@ bool Searcher::search_table(Index order, Table table, Index slots, bool has_miss
         return false;
     }
     const double score = subsets_.search(*scorer_);
-    if (score == no_score || !accept(order, score)) return false;
+    if (!accept(order, score)) return false;
     subsets_.left_slots(best_->subset);
     return true;
 }
@@ -322,7 +363,7 @@ bool Searcher::accept(Index order, const ThresholdScan& scan) {
 // No score counts as more than perfect, so stopping at a perfect one cannot change the result.
 bool Searcher::accept(Index order, double score) {
     score = std::min(score, scorer_->perfect_score());
-    if (!best_->loses_to(score, order)) return false;
+    if (!(score > forbidden) || !best_->loses_to(score, order)) return false;
     best_->score = score;
     best_->order = order;
     best_->column = node_->columns[order];

@@ -5,13 +5,19 @@
 //     survey finds worth sorting;
 //   - it has few levels for so many rows, and the rows are tallied by rank;
 //   - the node is small, and a row's slot is the number of rows with a lower rank;
-//   - it is sparse, and its stored values are tallied with one more slot for all the zeros.
+//   - it is sparse, and its stored values are tallied with one more slot for all the zeros;
+//   - it has no ranks, and the node sorts its values into a list.
+//
+// Random cuts and absolute error need no table. They, and that last way, are in search_rows.cpp.
 #pragma once
 
 #include <vector>
 
 #include "core/context.hpp"
 #include "tree/lists.hpp"
+#include "tree/medians.hpp"
+#include "tree/random_cuts.hpp"
+#include "tree/rank_stages.hpp"
 #include "tree/subsets.hpp"
 #include "tree/survey.hpp"
 #include "tree/thresholds.hpp"
@@ -21,31 +27,50 @@ namespace brisk::tree {
 // A thread's search, with its scratch space.
 class Searcher {
   public:
-    Searcher(const Problem& problem, Lists& lists) : problem_(problem), lists_(lists) {}
+    Searcher(const Problem& problem, Lists& lists)
+        : problem_(problem), lists_(lists), medians_(problem), cuts_(problem) {}
 
     // Improves on `best` with a part of the node's columns, and complements those that are barren.
     void search(Context& context, Node& node, Range part, Split& best);
 
   private:
-    // Columns that wait to be tallied together, by their order in the node.
+    enum class Way { own_table, list, by_rank, sparse, small, sorting, unranked, random_cut };
+
+    // Columns that wait to be searched together, by their order in the node.
     struct Waiting {
-        Index orders[columns_at_once];
+        Index orders[std::max(columns_at_once, lanes<double>)];
         Index count = 0;
+
+        Index add(Index order) {
+            orders[count] = order;
+            return ++count;
+        }
     };
 
     const Column& column_at(Index order) const { return problem_.ranks->columns[node_->columns[order]]; }
+    int direction_at(Index order) const { return problem_.direction(node_->columns[order]); }
     void mark_barren(Index order) { node_->columns[order] = ~node_->columns[order]; }
     Table scratch_table(Index slots);
+    Way way_for(Index order) const;
     bool has_few_levels(const Column& column) const;
 
     void search_by_rank(Waiting& waiting);
     void search_small(Waiting& waiting);
     void search_by_sorting(Waiting& waiting);
     void search_sparse(Index order);
-    void search_list(Index order, Span<const Entry> list, const Survey* survey);
+    void search_ranked_list(Index order, Span<const Entry> list, const Survey* survey);
     void search_ranked_rows(Index order, Span<const RankedRow> sorted);
 
-    // These two return whether the column gave a new best split, which then names slots and not ranks.
+    void search_unranked(Index order);
+    void search_at_random(Waiting& waiting, Span<const RankedRow> stored = {});
+    void search_levels_by_medians(Index order, Span<const Entry> list);
+    void name_subset(Span<const Entry> list, Index lefts);
+
+    // If the column gives a new best split, these two return the position of the last row that goes left.
+    Index search_list(Index order, Span<const Entry> list, bool has_missing, const Survey* survey = nullptr);
+    Index search_list_by_medians(Index order, Span<const Entry> list, bool has_missing);
+
+    // These return whether the column gave a new best split, which then names slots and not ranks.
     bool search_table(Index order, Table table, Index slots, bool has_missing);
     bool accept(Index order, const ThresholdScan& scan);
     bool accept(Index order, double score);
@@ -64,10 +89,14 @@ class Searcher {
     Buffer<Lanes> sums_;
     Buffer<Rank> ranks_;
     Buffer<RankedRow> ranked_;
-    Buffer<Entry> list_;
+    Buffer<Entry> list_, reordered_;
+    Buffer<double> values_;
+    ColumnSorter sorter_;
     Buffer<Row> position_of_row_;  // in a node of a sparse matrix, and otherwise -1
     Survey surveys_[columns_at_once];
     SubsetSearch subsets_;
+    MedianSearch medians_;
+    RandomCuts cuts_;
 };
 
 }  // namespace brisk::tree

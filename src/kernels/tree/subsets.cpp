@@ -49,7 +49,7 @@ bool SubsetSearch::gather_levels(const Problem& problem, const Node& node, Table
     });
     for (Index level = 0; level < levels_ && problem.classifies(); ++level) {
         double weight = 0;
-        for (Index k = 0; k < active; ++k) weight += level_sums(k)[level];
+        for (Index k = 0; k < node.first_classes; ++k) weight += level_sums(k)[level];
         level_sums(active)[level] = weight;
     }
     return true;
@@ -63,7 +63,8 @@ double SubsetSearch::search(Scorer scorer) {
 
     const GrowthOptions& options = problem_->options;
     const bool order_is_exact = scorer.has_one_term() && options.min_samples_leaf == 1 &&
-                                options.min_weight_fraction_leaf == 0 && !options.share_missing;
+                                options.min_weight_fraction_leaf == 0 && !options.share_missing &&
+                                options.criterion != Criterion::poisson;
     if (levels_ <= (order_is_exact ? most_levels_not_to_sort : most_levels_to_try_all + has_missing_)) {
         try_all(scorer);
     } else if (scorer.has_one_term()) {

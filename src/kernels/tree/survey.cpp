@@ -48,10 +48,9 @@ void Survey::tally_buckets(const Problem& problem, const Node& node, const Score
     double* spreads = table_.channel(problem.channels());
     std::fill_n(spreads, table_.stride, 0);
     for (const Index target : node.active) {
-        const double *residuals = sample.residuals + target * sample.residual_stride, mean = scorer.mean(target);
+        const double *residuals = sample.residuals + target * sample.stride, mean = scorer.mean(target);
         for (Index i = 0; i < size_; ++i) {
-            spreads[bucket_at(i)] +=
-                (residuals[i] - mean) * (residuals[i] - mean) * (sample.weights ? sample.weights[i] : 1);
+            spreads[bucket_at(i)] += (residuals[i] - mean) * (residuals[i] - mean) * sample.weight(i);
         }
     }
 }

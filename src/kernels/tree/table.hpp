@@ -57,9 +57,11 @@ XSIMD_INLINE void tally(const Problem& problem, const Sample& sample, Table tabl
     double *weight_cells = table.channel(problem.weight_channel()), *row_cells = table.channel(problem.rows_channel());
 
     const auto add_classes = [&](auto weight_at) {
-        pass([=](Index i) {
-            return [cells = table.channel(labels[i]), w = weight_at(i)](Index slot) { cells[slot] += w; };
-        });
+        for (Index k = 0; k < problem.targets.outputs; ++k) {
+            pass([=, own = labels + k * sample.stride](Index i) {
+                return [cells = table.channel(own[i]), w = weight_at(i)](Index slot) { cells[slot] += w; };
+            });
+        }
     };
     const auto add_first_target = [&](auto weight_at) {
         pass([=](Index i) {
@@ -72,7 +74,7 @@ XSIMD_INLINE void tally(const Problem& problem, const Sample& sample, Table tabl
     const auto one = [](Index) { return 1.0; };
     const auto given = [=](Index i) { return weights[i]; };
 
-    if (labels && problem.counts_rows && !sample.shares) {
+    if (labels && problem.counts_rows && !sample.shares && problem.targets.outputs == 1) {
         pass([=](Index i) {
             return [=, cells = table.channel(labels[i]), w = weights[i]](Index slot) {
                 cells[slot] += w;
@@ -91,7 +93,7 @@ XSIMD_INLINE void tally(const Problem& problem, const Sample& sample, Table tabl
     const Index width = problem.targets.width;
     for (Index k = labels ? width : 1; k < width + problem.counts_rows; ++k) {
         double* cells = k < width ? table.channel(k) : row_cells;
-        const double* a = k < width ? residuals + k * sample.residual_stride : sample.shares;
+        const double* a = k < width ? residuals + k * sample.stride : sample.shares;
         const double* b = k < width ? weights : nullptr;
         pass([=](Index i) {
             return [=, amount = (a ? a[i] : 1) * (b ? b[i] : 1)](Index slot) { cells[slot] += amount; };

@@ -13,9 +13,10 @@ class ThresholdScan {
   public:
     static Index scratch_size(const Problem& problem) { return 3 * problem.channels(); }
 
-    ThresholdScan(const Problem& problem, const Node& node, const Scorer& scorer, Lanes* scratch, bool has_missing)
+    ThresholdScan(const Problem& problem, const Node& node, const Scorer& scorer, Lanes* scratch, bool has_missing,
+                  int direction)
         : problem_(problem), node_(node), scorer_(scorer), count_(node.active_count() + 2), left_(scratch),
-          missing_(scratch + count_), moved_(scratch + 2 * count_), has_missing_(has_missing),
+          missing_(scratch + count_), moved_(scratch + 2 * count_), direction_(direction), has_missing_(has_missing),
           missing_unknown_(has_missing) {}
 
     // Takes the next `slots` slots, numbered from `first`. Only `candidates` of them are complete:
@@ -23,7 +24,7 @@ class ThresholdScan {
     XSIMD_INLINE void feed(Table table, Index slots, Index candidates, Index first = 0) {
         const Lanes numbers = lane_numbers<double>() + static_cast<double>(first);
         const Lanes end(static_cast<double>(first + candidates));
-        if (scorer_.is_simple() && !has_missing_) {
+        if (is_simple()) {
             feed_simple(table, slots, numbers, end);
         } else {
             feed_general(table, slots, numbers, end);
@@ -32,9 +33,7 @@ class ThresholdScan {
     }
 
     // Whether rows of two classes may be given to `pass_over`, once some have been fed.
-    bool can_pass_over() const {
-        return problem_.classifies() && !problem_.weighted && scorer_.is_simple() && !has_missing_;
-    }
+    bool can_pass_over() const { return problem_.classifies() && !problem_.weighted && is_simple(); }
 
     // Takes the next rows by their counts alone, if no split among them could beat `score` or the leader.
     bool pass_over(Index of_first_class, Index rows, double score) {
@@ -53,6 +52,8 @@ class ThresholdScan {
     const Leader& winner() const { return missing_goes_left() ? with_missing_ : leader_; }
 
   private:
+    bool is_simple() const { return scorer_.is_simple() && !has_missing_ && direction_ == 0; }
+
     // Two channels and the rows, which stay in registers.
     XSIMD_INLINE void feed_simple(Table table, Index slots, Lanes numbers, Lanes end) {
         const bool classifies = problem_.classifies(), counts_rows = problem_.counts_rows;
@@ -86,7 +87,7 @@ class ThresholdScan {
             if (has_missing_) {
                 offer_with_missing(numbers < end, numbers);
             } else {
-                leader_.offer(scorer_.score(left), scorer_.allows(left) & (numbers < end), numbers);
+                leader_.offer(scorer_.score(left, direction_), scorer_.allows(left) & (numbers < end), numbers);
             }
         }
     }
@@ -105,9 +106,9 @@ class ThresholdScan {
             for (Index k = 0; k < rows; ++k) moved_[k] += share * missing_[k];
             complete = complete & scorer_.leaves_enough_rows(left_[rows]);
         } else {
-            with_missing_.offer(scorer_.score(left_), scorer_.allows(left_) & complete, numbers);
+            with_missing_.offer(scorer_.score(left_, direction_), scorer_.allows(left_) & complete, numbers);
         }
-        leader_.offer(scorer_.score(moved_), scorer_.allows(moved_) & complete, numbers);
+        leader_.offer(scorer_.score(moved_, direction_), scorer_.allows(moved_) & complete, numbers);
     }
 
     const Problem& problem_;
@@ -115,6 +116,7 @@ class ThresholdScan {
     const Scorer& scorer_;
     Index count_;
     Lanes *left_, *missing_, *moved_;
+    int direction_;
     bool has_missing_, missing_unknown_;
     bool is_fresh_ = true;
     Leader leader_, with_missing_;

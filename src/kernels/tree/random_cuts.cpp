@@ -1,0 +1,126 @@
+#include "tree/random_cuts.hpp"
+
+#include "core/random.hpp"
+
+namespace brisk::tree {
+namespace {
+
+// The values of so many rows stay in the second-level cache. A larger node reads its own twice.
+constexpr Index rows_a_tile = 4096;
+// The cache lines of so many rows stay in the first-level cache while each column is read.
+constexpr Index rows_a_read = 64;
+
+// A column's stream for its cut is 0, and those for its levels follow. Missing values are one more level.
+Random stream_of(const Node& node, Index column, Index number) { return Random(scramble(node.seed) + column, number); }
+
+}  // namespace
+
+// Spare lanes keep whatever they held.
+void RandomCuts::read(Range part) {
+    const Ranks& ranks = *problem_.ranks;
+    double* tile = tile_.data();
+    tile_begin_ = part.begin;
+    if (!stored_.empty()) {
+        const double* values = ranks.columns[columns_[0]].values.data();
+        for (Index i = 0; i < part.size(); ++i)
+            store(tile + i * lanes<double>, Lanes(values[stored_[part.begin + i].rank]));
+        return;
+    }
+    const Span<const Row> rows(node_->sample.rows + part.begin, part.size());
+    for (Index begin = 0; begin < rows.size(); begin += rows_a_read) {
+        const Span<const Row> some = rows.slice({begin, std::min(begin + rows_a_read, rows.size())});
+        for (Index k = 0; k < columns_.size(); ++k)
+            ranks.read(columns_[k], some, tile + begin * lanes<double> + k, lanes<double>);
+    }
+    for (Index k = 0; k < columns_.size(); ++k) {
+        for (Index i = 0; ranks.is_categorical(columns_[k]) && i < rows.size(); ++i) {
+            double& value = tile[i * lanes<double> + k];
+            value = stream_of(*node_, columns_[k], std::isnan(value) ? 1 : 2 + static_cast<Index>(value)).uniform();
+        }
+    }
+}
+
+// Calls visit(position, values) for each row.
+template <class Visit>
+XSIMD_INLINE void RandomCuts::for_each_row(Visit visit) {
+    for (Index begin = 0, end; begin < size(); begin = end) {
+        end = std::min(begin + rows_a_tile, size());
+        if (tile_begin_ != begin) read({begin, end});
+        const double* values = tile_.data();
+        for (Index i = begin; i < end; ++i, values += lanes<double>) visit(position_at(i), load(values));
+    }
+}
+
+void RandomCuts::draw(const Node& node, Span<const std::int32_t> columns, Span<const RankedRow> stored) {
+    node_ = &node;
+    columns_ = columns;
+    stored_ = stored;
+    if (tile_.empty()) tile_ = Buffer<double>(std::min(rows_a_tile, problem_.ranks->x.rows()) * lanes<double>, 0);
+    tile_begin_ = none;
+
+    const double farthest = size() < node.sample.size ? 0 : std::numeric_limits<double>::infinity();
+    Lanes low(farthest), high(-farthest);
+    Mask<double> has_missing(false);
+    for_each_row([&](Index, Lanes values) {
+        low = xsimd::select(values < low, values, low);
+        high = xsimd::select(values > high, values, high);
+        has_missing = has_missing | xsimd::isnan(values);
+    });
+
+    double shares[lanes<double>] = {};
+    missing_left_ = 0;
+    for (Index k = 0; k < columns.size(); ++k) {
+        Random random = stream_of(node, columns[k], 0);
+        shares[k] = random.uniform();
+        missing_left_ |= (random.next() & 1) << k;
+    }
+    const Lanes share = load(shares), cut = low * (1 - share) + high * share;
+    store(thresholds_, xsimd::select((cut >= low) & (cut < high), cut, low));
+    // A lone value goes left, and can be parted only from the missing ones.
+    missing_left_ &= (low < high).mask();
+    varies_ = ((low < high) | ((low == high) & has_missing)).mask();
+}
+
+// Of a sparse column, only the side without the zeros can be summed from what is stored.
+void RandomCuts::sum_left_sides(Lanes* left) {
+    const Sample sample = node_->sample;
+    const Targets& targets = problem_.targets;
+    const Lanes thresholds = load(thresholds_), zero(0);
+    const auto missing_left = Mask<double>::from_mask(missing_left_);
+    const Mask<double> sums_right(size() < sample.size && thresholds_[0] >= 0);
+
+    channels_.make_room(targets.width);
+    Lanes* channels = channels_.data();
+    for (const Index channel : node_->active) channels[channel] = zero;
+    Lanes weight = zero, rows = zero;
+    const Index outputs = sample.labels ? targets.outputs : 0, width = sample.labels ? 0 : targets.width;
+    for_each_row([&](Index i, Lanes values) {
+        const Mask<double> counts = ((values <= thresholds) | (xsimd::isnan(values) & missing_left)) ^ sums_right;
+        const Lanes own = xsimd::select(counts, Lanes(sample.weight(i)), zero);
+        weight += own;
+        rows = xsimd::incr_if(rows, counts);
+        for (Index k = 0; k < outputs; ++k) channels[sample.labels[k * sample.stride + i]] += own;
+        for (Index k = 0; k < width; ++k) channels[k] += own * sample.residuals[k * sample.stride + i];
+    });
+
+    const Index active = node_->active_count();
+    for (Index k = 0; k < active + 2; ++k) {
+        const Lanes sum = k < active ? channels[node_->active[k]] : k == active ? weight : rows;
+        left[k] = xsimd::select(sums_right, node_->totals[k] - sum, sum);
+    }
+}
+
+Index RandomCuts::list_sides(Index lane, Entry* list) {
+    Index lefts = 0, last_right = size() - 1;
+    for_each_row([&](Index i, Lanes values) {
+        const double value = values.get(lane);
+        const bool goes_left = (value <= thresholds_[lane]) | (std::isnan(value) & missing_goes_left(lane));
+        list[lefts] = list[last_right] = make_entry(i, false);
+        lefts += goes_left;
+        last_right -= !goes_left;
+    });
+    list[lefts] |= 1;
+    return lefts;
+}
+
+}  // namespace brisk::tree

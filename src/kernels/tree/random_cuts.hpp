@@ -1,0 +1,49 @@
+// One random cut in each of a few columns, with a lane for each.
+//
+// A cut is uniform between the least and greatest of the node's values, and missing values take a
+// random side. A categorical column's levels first get random values, so its cut is a random subset.
+// All of that follows from the node's seed and the column, so it does not matter which others are there.
+#pragma once
+
+#include "tree/score.hpp"
+
+namespace brisk::tree {
+
+class RandomCuts {
+  public:
+    explicit RandomCuts(const Problem& problem) : problem_(problem) {}
+
+    // Draws the cuts. `stored`, unless empty, has the positions at which one sparse column is not zero.
+    void draw(const Node& node, Span<const std::int32_t> columns, Span<const RankedRow> stored);
+
+    bool varies(Index lane) const { return varies_ >> lane & 1; }
+    double threshold(Index lane) const { return thresholds_[lane]; }
+    bool missing_goes_left(Index lane) const { return missing_left_ >> lane & 1; }
+
+    // Writes the sums of the left sides, in the order of the node's totals.
+    void sum_left_sides(Lanes* left);
+    // Writes a list of the node's positions, where the right side starts a rank. Returns the size of the left.
+    // The column must vary, and be drawn with all its rows.
+    Index list_sides(Index lane, Entry* list);
+
+  private:
+    Index size() const { return stored_.empty() ? node_->sample.size : stored_.size(); }
+    Index position_at(Index i) const { return stored_.empty() ? i : stored_[i].row; }
+    void read(Range part);
+    template <class Visit>
+    void for_each_row(Visit visit);
+
+    const Problem& problem_;
+    const Node* node_ = nullptr;
+    Span<const std::int32_t> columns_;
+    Span<const RankedRow> stored_;
+
+    double thresholds_[lanes<double>] = {};
+    std::uint64_t varies_ = 0, missing_left_ = 0;  // a bit for each lane
+
+    Buffer<double> tile_;  // a vector for each of some rows
+    Index tile_begin_ = none;
+    Buffer<Lanes> channels_;
+};
+
+}  // namespace brisk::tree

@@ -1,0 +1,109 @@
+// The searches that work on a node's rows themselves: unranked values, random cuts and medians.
+#include "tree/search.hpp"
+
+namespace brisk::tree {
+
+void Searcher::search_unranked(Index order) {
+    const Index size = node_->sample.size;
+    values_.make_room(size);
+    list_.make_room(size);
+    const Span<Entry> list(list_.data(), size);
+    const double* values = values_.data();
+    problem_.ranks->read(node_->columns[order], {node_->sample.rows, size}, values_.data());
+    if (std::all_of(values, values + size, [=](double value) { return value == values[0]; })) return mark_barren(order);
+
+    for (Index i = 0; i < size; ++i) list[i] = sort_key(values[i]);
+    sorter_.sort(list, problem_.ranks->x.is_float32(), [=](Index i) { return values[i]; });
+    const Index last_left = search_list(order, list, std::isnan(values[position_of(list[0])]));
+    if (last_left != none) best_->cut = values[last_left];
+}
+
+void Searcher::search_at_random(Waiting& waiting, Span<const RankedRow> stored) {
+    const Index count = std::exchange(waiting.count, 0);
+    std::int32_t columns[lanes<double>];
+    for (Index k = 0; k < count; ++k) columns[k] = node_->columns[waiting.orders[k]];
+    cuts_.draw(*node_, {columns, count}, stored);
+
+    double scores[3][lanes<double>];  // for each direction
+    if (!problem_.uses_medians()) {
+        Lanes* left = sums_.data();
+        cuts_.sum_left_sides(left);
+        const int widest = !problem_.options.monotonic.empty();
+        for (int direction = -widest; direction <= widest; ++direction) {
+            store(scores[1 + direction],
+                  xsimd::select(scorer_->allows(left), scorer_->score(left, direction), Lanes(no_score)));
+        }
+    }
+    list_.make_room(node_->sample.size);
+    const Span<Entry> list(list_.data(), node_->sample.size);
+    for (Index k = 0; k < count; ++k) {
+        const Index order = waiting.orders[k];
+        if (!cuts_.varies(k)) {
+            mark_barren(order);
+            continue;
+        }
+        if (problem_.uses_medians()) cuts_.list_sides(k, list.data());
+        const int direction = direction_at(order);
+        if (!accept(order,
+                    problem_.uses_medians() ? medians_.best_cut(list, direction).score : scores[1 + direction][k]))
+            continue;
+        best_->cut = cuts_.threshold(k);
+        best_->missing_left = cuts_.missing_goes_left(k);
+        if (problem_.ranks->is_categorical(columns[k])) name_subset(list, cuts_.list_sides(k, list.data()));
+    }
+}
+
+// Missing values lead the list. They are also tried at its end, and stay there unless the front is better.
+Index Searcher::search_list_by_medians(Index order, Span<const Entry> list, bool has_missing) {
+    Cut cut = medians_.best_cut(list, direction_at(order));
+    bool missing_left = has_missing;
+    const Entry* first_known = has_missing ? std::find_if(list.begin() + 1, list.end(), starts_rank) : list.end();
+    if (first_known != list.end()) {
+        reordered_.make_room(list.size());
+        std::rotate_copy(list.begin(), first_known, list.end(), reordered_.data());
+        reordered_[list.end() - first_known] = make_entry(position_of(list[0]), false);
+        const Span<const Entry> missing_last(reordered_.data(), list.size());
+        const Cut other = medians_.best_cut(missing_last, direction_at(order));
+        if (other.score >= cut.score) cut = other, list = missing_last, missing_left = false;
+    }
+    if (cut.score == no_score) mark_barren(order);
+    if (!accept(order, cut.score)) return none;
+    best_->missing_left = missing_left;
+    return position_of(list[cut.lefts - 1]);
+}
+
+void Searcher::search_levels_by_medians(Index order, Span<const Entry> list) {
+    reordered_.make_room(list.size());
+    const Span<const Entry> reordered(reordered_.data(), list.size());
+    for (const Index target : node_->active) {
+        medians_.order_levels(list, target, reordered_.data());
+        const Cut cut = medians_.best_cut(reordered, 0);
+        if (accept(order, cut.score)) name_subset(reordered, cut.lefts);
+    }
+}
+
+// Names the levels on one side of a cut in a list: the side without the missing values, or else the lighter.
+void Searcher::name_subset(Span<const Entry> list, Index lefts) {
+    const Sample& sample = node_->sample;
+    ranks_.make_room(sample.size);
+    problem_.ranks->gather(best_->column, {sample.rows, sample.size}, ranks_.data());
+    const auto rank_of = [&](Entry entry) { return ranks_[position_of(entry)]; };
+
+    double weight = 0;
+    for (Index i = 0; i < lefts; ++i) weight += sample.weight(position_of(list[i]));
+    bool names_left = 2 * weight <= node_->weight();
+    if (problem_.ranks->columns[best_->column].has_missing) {
+        const Entry* missing = std::find_if(list.begin(), list.end(), [&](Entry entry) { return rank_of(entry) == 0; });
+        if (missing != list.end()) names_left = missing - list.begin() >= lefts;
+    }
+
+    std::vector<bool> is_named(problem_.ranks->columns[best_->column].levels);
+    best_->subset.clear();
+    for (const Entry entry : list.slice(names_left ? Range{0, lefts} : Range{lefts, list.size()})) {
+        if (!is_named[rank_of(entry)]) best_->subset.push_back(rank_of(entry));
+        is_named[rank_of(entry)] = true;
+    }
+    std::sort(best_->subset.begin(), best_->subset.end());
+}
+
+}  // namespace brisk::tree
