@@ -2,8 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from sklearn import ensemble as peer
 from sklearn import tree as peer_tree
+from sklearn.dummy import DummyClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -58,12 +60,23 @@ def test_any_estimator_that_takes_weights_can_be_boosted():
 
 
 @pytest.mark.parametrize(
-    ("splitter", "kind"), [("best", DecisionTreeClassifier), ("random", peer_tree.DecisionTreeClassifier)]
+    ("given", "kind"),
+    [(peer_tree.DecisionTreeClassifier, DecisionTreeClassifier), (peer_tree.ExtraTreeClassifier,) * 2],
 )
-def test_our_tree_stands_in_for_that_of_scikit_learn_where_it_can(splitter, kind):
-    learner = peer_tree.DecisionTreeClassifier(max_depth=2, splitter=splitter)
+def test_our_tree_stands_in_for_that_of_scikit_learn_where_it_can(given, kind):
+    learner = given(max_depth=2)
     model = AdaBoostClassifier(learner, n_estimators=3, random_state=0).fit(*classification())
     assert {(type(tree), tree.get_depth()) for tree in model.estimators_} == {(kind, 2)}
+
+
+def test_another_learner_gets_compressed_rows_for_a_list_of_lists():
+    class Strict(DummyClassifier):
+        def predict(self, X):
+            assert X.format == "csr"
+            return super().predict(X)
+
+    X = sparse.lil_array(np.eye(3))
+    assert_array_equal(AdaBoostClassifier(Strict()).fit(X, [0, 1, 1]).predict(X), [1, 1, 1])
 
 
 def test_another_learner_gets_the_frame_as_it_came():

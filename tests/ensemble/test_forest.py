@@ -5,11 +5,12 @@ from sklearn import ensemble as peer
 from sklearn.base import clone
 from sklearn.datasets import load_digits
 from sklearn.metrics import balanced_accuracy_score, r2_score
+from sklearn.utils.class_weight import compute_sample_weight
 
 from brisklearn.ensemble import BaggingClassifier, BaggingRegressor, RandomForestClassifier, RandomForestRegressor
 from brisklearn.reference import ensemble as reference
 from brisklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, SLIQClassifier
-from tests.ensemble.tables import classification, regression, uneven_weights
+from tests.ensemble.tables import classification, regression, scores, uneven_weights
 
 
 def counts_of(forest, rows):
@@ -36,6 +37,30 @@ def test_each_tree_is_the_one_grown_alone_on_its_sample(options):
         alone = DecisionTreeClassifier(**options).fit(X, y, sample_weight=counts)
         assert_array_equal(tree.tree_.nodes, alone.tree_.nodes)
         assert_allclose(tree.tree_.value, alone.tree_.value, atol=1e-14)
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize(
+    "options", [{"criterion": "absolute_error"}, {"criterion": "poisson"}, {"monotonic_cst": [1, 0, -1, 0, 0]}]
+)
+def test_a_regression_tree_regrows_from_its_parameters_and_its_sample(options):
+    X, y = regression()
+    y = np.exp(y / 2)
+    forest = RandomForestRegressor(3, max_features=3, random_state=0, **options).fit(X, y)
+    samples = zip(forest.estimators_, counts_of(forest, len(y)), strict=True)
+    expected = np.mean([clone(tree).fit(X, y, counts).predict(X) for tree, counts in samples], axis=0)
+    assert_allclose(forest.predict(X), expected)
+    assert_allclose(forest.to_sklearn().predict(X), expected)
+
+
+@pytest.mark.parametrize("kind", [RandomForestClassifier, RandomForestRegressor])
+def test_a_constrained_forest_is_monotonic(kind):
+    X, y = classification()
+    forest = kind(10, monotonic_cst=[1, -1, 0, 0, 0], random_state=0).fit(X, y)
+    rise = scores(forest, X + np.array([0.3, -0.3, 0, 0, 0])) - scores(forest, X)
+    rise = rise.reshape(len(X), -1)[:, -1]
+    assert rise.min() >= 0
+    assert rise.max() > 0
 
 
 def test_it_is_as_accurate_as_scikit_learn():
@@ -110,7 +135,7 @@ def test_a_warm_start_on_other_rows_keeps_the_classes():
     forest.set_params(n_estimators=30).fit(X[y > 0], y[y > 0])
     assert_array_equal(forest.classes_, [0, 1, 2])
     assert forest.score(X[y > 0], y[y > 0]) > 0.95
-    with pytest.raises(ValueError, match="new classes"):
+    with pytest.raises(ValueError, match="classes not in"):
         forest.set_params(n_estimators=31).fit(X, y + 1)
     with pytest.raises(ValueError, match="same rows"):
         forest.set_params(oob_score=True).fit(X, y)
@@ -130,6 +155,45 @@ def test_several_targets_are_predicted_together():
     assert forest.n_outputs_ == 2
     for predictions in (forest.predict(X), forest.oob_prediction_):
         assert_allclose(predictions[:, 1], -2 * predictions[:, 0])
+
+
+def two_outputs():
+    X, y = classification(classes=3)
+    return X, np.c_[np.where(X[:, 1] > 0.8, "yes", "no"), np.array(list("abc"))[y]]
+
+
+@pytest.mark.kernel
+def test_several_outputs_of_classes_are_the_mean_of_the_trees():
+    X, y = two_outputs()
+    forest = RandomForestClassifier(30, min_samples_leaf=2, oob_score=True, random_state=0).fit(X, y)
+    each, exported = [tree.predict_proba(X) for tree in forest.estimators_], forest.to_sklearn()
+    for k, classes in enumerate(forest.classes_):
+        shares = np.array([own[k] for own in each])
+        assert_allclose(forest.predict_proba(X)[k], shares.mean(axis=0))
+        assert_allclose(exported.predict_proba(X)[k], shares.mean(axis=0))
+        left_out = np.broadcast_to(counts_of(forest, len(y))[..., None] == 0, shares.shape)
+        assert_allclose(forest.oob_decision_function_[:, : len(classes), k], np.average(shares, 0, left_out))
+    assert (forest.predict(X) == y).mean() > 0.95
+    assert 0.5 < forest.oob_score_ < 0.9
+
+
+def test_several_outputs_take_a_warm_start_and_assigned_trees():
+    X, y = two_outputs()
+    forest = RandomForestClassifier(2, class_weight=[{"yes": 2}, {"a": 3}], warm_start=True, random_state=0).fit(X, y)
+    first = forest.predict(X)
+    forest.set_params(n_estimators=4).fit(X[y[:, 1] != "a"], y[y[:, 1] != "a"])
+    assert_array_equal(forest.n_classes_, [2, 3])
+    with pytest.raises(ValueError, match="output"):
+        forest.set_params(n_estimators=5, class_weight=None).fit(X, y[:, 0])
+    forest.estimators_ = forest.estimators_[:2]
+    assert_array_equal(forest.predict(X), first)
+
+
+def test_each_sample_is_balanced_over_all_its_outputs():
+    X, y = two_outputs()
+    forest = RandomForestClassifier(2, class_weight="balanced_subsample", random_state=0).fit(X, y)
+    for tree, drawn in zip(forest.estimators_, forest.estimators_samples_, strict=True):
+        assert_allclose(tree.tree_.weighted_n_node_samples[0], compute_sample_weight("balanced", y[drawn]).sum())
 
 
 def test_assigning_estimators_changes_the_forest():
@@ -170,8 +234,8 @@ def test_scikit_learn_bags_our_other_estimators():
     [
         ({"bootstrap": False, "oob_score": True}, "oob_score"),
         ({"bootstrap": False, "max_samples": 5}, "max_samples"),
-        ({"criterion": "poisson"}, "criterion"),
-        ({"monotonic_cst": [1, 0, 0, 0, 0]}, "monotonic_cst"),
+        ({"criterion": "poisson"}, "negative"),
+        ({"monotonic_cst": [1, 0]}, "monotonic_cst"),
         ({"max_bins": 1}, "max_bins"),
     ],
 )

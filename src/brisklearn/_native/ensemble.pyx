@@ -31,6 +31,9 @@ cdef extern from "ensemble/pack.hpp" namespace "brisk::ensemble" nogil:
     Pack pack_trees(Context&, vector[TreeView]&, Index) except +
     Tree unpack_tree(PackView, Index) except +
     void check_pack(PackView, Index) except +
+
+
+cdef extern from "ensemble/importances.hpp" namespace "brisk::ensemble" nogil:
     Buffer[double] impurity_decreases(PackView, Index, cbool, Span[const double]) except +
 
 

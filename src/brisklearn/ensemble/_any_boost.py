@@ -1,177 +1,26 @@
-"""AnyBoost and AdaBoost: weighted votes of weak learners."""
+"""AnyBoost and AdaBoost: their costs, and the scale of their scores."""
 
-from collections.abc import Iterator
-from itertools import islice
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import softmax
-from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.metrics import accuracy_score
-from sklearn.utils import Tags, get_tags
-from sklearn.utils.validation import check_is_fitted
 
-from brisklearn._base.call import native_call_with_progress
 from brisklearn._base.estimator import fitting
-from brisklearn._base.parameters import NONE, POSITIVE, Rule, one_of
-from brisklearn._base.seeds import draw_seed
+from brisklearn._base.parameters import POSITIVE, Rule, one_of
 from brisklearn._base.types import Float64Array, MatrixLike, RandomStateLike
-from brisklearn._base.validation import sample_weights
-from brisklearn._native import ensemble as kernels
 from brisklearn.ensemble._margin_descent import (
     ARC_X4,
     EXPONENTIAL,
     LOGISTIC,
     Cost,
     OfMargins,
-    descend,
     sigmoid_cost,
-    weighted_sum,
 )
-from brisklearn.ensemble._packed import PackedEnsemble, tree_count
-from brisklearn.ensemble._weak_learners import AnyLearner, PresortedTree, can_share_presort, learner_template
+from brisklearn.ensemble._voting import BaseVoting
 
 
-class _Voting(ClassifierMixin, PackedEnsemble):
-    """Learners that are chosen one at a time, down the gradient of a cost of the margin."""
-
-    _rules: ClassVar[dict[str, Rule]] = {
-        **PackedEnsemble._rules,
-        "estimator": NONE
-        | Rule(
-            lambda given: hasattr(given, "predict") and not isinstance(given, (type, RegressorMixin)), "a classifier"
-        ),
-        "learning_rate": POSITIVE,
-    }
-
-    classes_: NDArray[Any]
-    estimator_weights_: Float64Array
-
-    def _boost(
-        self,
-        X: MatrixLike,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None,
-        cost: Cost,
-        rule: str | float,
-        *,
-        track: bool,
-    ) -> tuple[Float64Array, Float64Array, Float64Array, int]:
-        """Keep the learners. Return their steps, errors and (if `track`) costs, and the classes that have weight."""
-        self._forget("_pack", "_tree_objects", "_learners", "feature_names_in_", "is_categorical_", "categories_")
-        self.estimator_ = learner_template(self.estimator)
-        kind = PresortedTree if can_share_presort(self.estimator_) else AnyLearner
-        history = []
-        with native_call_with_progress(self.n_jobs, self.verbose, "Boosting", "round", "error") as call:
-            learner = kind(self, X, y, sample_weight, draw_seed(self.random_state), call)
-            self.classes_, self.n_classes_ = learner.classes, len(learner.classes)
-            given = sample_weights(sample_weight, len(learner.labels))
-            weights = np.ones(len(learner.labels)) if given is None else given / given.max()
-            weights /= weights.sum()
-            classes = int(np.count_nonzero(np.bincount(learner.labels, weights)))
-            rounds = descend(learner.fit, weights, classes, cost, rule, self.learning_rate)
-            for step, error, margins in islice(rounds, self.n_estimators):
-                history.append((step, error, weighted_sum(cost.value(margins), weights) if track else np.nan))
-                kernels.report_round(call, len(history), self.n_estimators, error)
-            if not history:
-                raise ValueError("The first learner is no better than guessing, so it cannot be boosted.")
-            self.__dict__.update(learner.first(len(history)))
-        steps, errors, costs = np.array(history).T.copy()
-        return steps, errors, costs, classes
-
-    @property
-    def estimators_(self) -> tuple[Any, ...]:
-        """The learners."""
-        check_is_fitted(self)
-        return self._trees(self.estimator_) if "_pack" in vars(self) else tuple(self._learners)
-
-    @property
-    def _vote_weights(self) -> Float64Array:
-        count = tree_count(self._pack) if "_pack" in vars(self) else len(self._learners)
-        return self.estimator_weights_[:count]
-
-    @property
-    def feature_importances_(self) -> Float64Array:
-        """The weighted mean of the learners' importances."""
-        check_is_fitted(self)
-        weights = self._vote_weights
-        if "_pack" in vars(self):
-            return self._importances(per_tree=True, factors=weights)
-        return np.asarray(np.average([one.feature_importances_ for one in self._learners], axis=0, weights=weights))
-
-    def _tallies(self, X: MatrixLike, *, staged: bool) -> Iterator[tuple[Float64Array, int]]:
-        """Yield the weight of the votes for each class, and the number of voters: after each, or only after all."""
-        check_is_fitted(self)
-        weights = self._vote_weights
-        if "_pack" not in vars(self):
-            votes: Any = 0
-            for count, (learner, weight) in enumerate(zip(self._learners, weights, strict=True), 1):
-                votes = votes + weight * (np.asarray(learner.predict(X))[:, None] == self.classes_)
-                if staged or count == len(weights):
-                    yield votes, count
-            return
-        call, table = self._query(X)
-        votes, stride = np.zeros((table.shape[0], self.n_classes_)), 1 if staged else len(weights)
-        for count in range(stride, len(weights) + 1, stride):
-            kernels.add_predictions(call, self._pack, table, votes, count - stride, count, weights, vote=True)
-            yield votes, count
-
-    def _decision_of(self, votes: Float64Array, voters: int) -> Float64Array:
-        raise NotImplementedError
-
-    def _probabilities_of(self, votes: Float64Array, voters: int) -> Float64Array:
-        raise NotImplementedError
-
-    def _margins_of(self, votes: Float64Array) -> Float64Array:
-        """Return the margin that each class would have if it were the right one; of two, only the second's."""
-        if self.n_classes_ == 2:
-            return np.asarray(votes[:, 1] - votes[:, 0])
-        return np.asarray((self.n_classes_ * votes - votes.sum(axis=1, keepdims=True)) / max(self.n_classes_ - 1, 1))
-
-    def decision_function(self, X: MatrixLike) -> Float64Array:
-        """Return each class's score, or with two classes only the second's."""
-        return self._decision_of(*next(self._tallies(X, staged=False)))
-
-    def predict(self, X: MatrixLike) -> NDArray[Any]:
-        """Return the class with the most weight of votes."""
-        votes, _ = next(self._tallies(X, staged=False))
-        return np.asarray(self.classes_[votes.argmax(axis=1)])
-
-    def predict_proba(self, X: MatrixLike) -> Float64Array:
-        """Return a probability for each class, which rises with its votes."""
-        return self._probabilities_of(*next(self._tallies(X, staged=False)))
-
-    def predict_log_proba(self, X: MatrixLike) -> Float64Array:
-        """Return their logarithms."""
-        with np.errstate(divide="ignore"):
-            return np.log(self.predict_proba(X))
-
-    def staged_decision_function(self, X: MatrixLike) -> Iterator[Float64Array]:
-        """Yield the scores after each round."""
-        return (self._decision_of(*tally) for tally in self._tallies(X, staged=True))
-
-    def staged_predict(self, X: MatrixLike) -> Iterator[NDArray[Any]]:
-        """Yield the classes predicted after each round."""
-        return (self.classes_.take(votes.argmax(axis=1)) for votes, _ in self._tallies(X, staged=True))
-
-    def staged_predict_proba(self, X: MatrixLike) -> Iterator[Float64Array]:
-        """Yield the probabilities after each round."""
-        return (self._probabilities_of(*tally) for tally in self._tallies(X, staged=True))
-
-    def staged_score(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Iterator[float]:
-        """Yield the accuracy after each round."""
-        return (accuracy_score(y, predicted, sample_weight=sample_weight) for predicted in self.staged_predict(X))
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        if self.estimator is not None:
-            taken = get_tags(self.estimator).input_tags
-            tags.input_tags.sparse, tags.input_tags.allow_nan = taken.sparse, taken.allow_nan
-        return tags
-
-
-class AdaBoostClassifier(_Voting):
+class AdaBoostClassifier(BaseVoting):
     """AdaBoost for any number of classes: SAMME (Zhu, Zou, Rosset and Hastie, 2009).
 
     Parameters
@@ -234,16 +83,15 @@ class AdaBoostClassifier(_Voting):
         return self
 
     def _decision_of(self, votes: Float64Array, voters: int) -> Float64Array:
-        return self._margins_of(votes) * float(
-            (2 if self.n_classes_ == 2 else 1) / self.estimator_weights_[:voters].sum()
-        )
+        shares = votes / self.estimator_weights_[:voters].sum()
+        return self._margins_of(shares) * (2 if self.n_classes_ == 2 else 1)
 
     def _probabilities_of(self, votes: Float64Array, voters: int) -> Float64Array:
         scale = self.n_classes_ / max(self.n_classes_ - 1, 1) ** 2 / self.estimator_weights_[:voters].sum()
         return np.asarray(softmax(scale * votes, axis=1))
 
 
-class AnyBoostClassifier(_Voting):
+class AnyBoostClassifier(BaseVoting):
     """Boosting as gradient descent on a cost of the margin (Mason, Baxter, Bartlett and Frean, 1999).
 
     Parameters
@@ -292,7 +140,7 @@ class AnyBoostClassifier(_Voting):
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
-        **_Voting._rules,
+        **BaseVoting._rules,
         "cost": one_of("exponential", "logistic", "arc_x4", "sigmoid")
         | Rule(
             lambda pair: isinstance(pair, (tuple, list)) and len(pair) == 2 and all(map(callable, pair)),

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -112,7 +113,7 @@ class BaseGradientBoosting(GrownEnsemble):
         elif np.isin(weights, (0, 1)).all():
             estimator.fit(_safe_indexing(X, weights > 0), targets[weights > 0])
         else:
-            raise ValueError(f"The init estimator {type(estimator).__name__} takes no sample_weight.")
+            raise ValueError(f"The init estimator {type(estimator).__name__} does not support sample weights.")
         return estimator
 
     def _boost(
@@ -208,7 +209,11 @@ class BaseGradientBoosting(GrownEnsemble):
     def estimators_(self) -> NDArray[Any]:
         """The trees, with a row for each round. The array is read-only."""
         check_is_fitted(self)
-        trees = np.array(self._trees(self._tree_template(DecisionTreeRegressor)), object)
+        return self._tree_objects
+
+    @cached_property
+    def _tree_objects(self) -> NDArray[Any]:
+        trees = np.array(self._unpacked(self._tree_template(DecisionTreeRegressor)), object)
         trees.flags.writeable = False
         return trees.reshape(self.n_estimators_, -1)
 

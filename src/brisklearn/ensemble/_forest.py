@@ -6,20 +6,33 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn import ensemble as sklearn_ensembles
-from sklearn.base import ClassifierMixin, MultiOutputMixin, RegressorMixin
-from sklearn.metrics import accuracy_score, r2_score
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.metrics import r2_score
+from sklearn.utils import Tags
 
-from brisklearn._base.parameters import CLASS_WEIGHT, Rule, one_of
+from brisklearn._base.parameters import Rule, one_of
 from brisklearn._base.types import Float64Array, IndexArray, MatrixLike, RandomStateLike
-from brisklearn._base.validation import row_weights, sample_weights
+from brisklearn._base.validation import sample_weights
 from brisklearn.ensemble._forest_base import BaseForest
 from brisklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from brisklearn.tree._growth import CLASS_CRITERION, REGRESSION_CRITERION, Targets, target_values
+from brisklearn.tree._outputs import (
+    CLASS_WEIGHTS,
+    class_shares,
+    class_targets,
+    count_classes,
+    likeliest_classes,
+    log_shares,
+)
+
+
+def _share_wholly_right(truth: NDArray[Any], predicted: NDArray[Any]) -> float:
+    """Return the accuracy, which `accuracy_score` refuses for several outputs of more than two classes."""
+    return float((truth == predicted).reshape(len(truth), -1).all(axis=1).mean())
 
 
 class RandomForestClassifier(ClassifierMixin, BaseForest):
-    """A random forest (Breiman, 2001) of classification trees with exact splits.
+    """A random forest (Breiman, 2001) of classification trees with exact splits, for one output or several.
 
     Parameters
     ----------
@@ -35,8 +48,8 @@ class RandomForestClassifier(ClassifierMixin, BaseForest):
         The draws for each tree, or that multiple of the rows that have weight. By default, one a row.
     oob_score : bool or callable, default=False
         Whether to score each row by the trees that did not draw it, or a metric to do so with.
-    class_weight : dict, "balanced" or "balanced_subsample", optional
-        A factor for the weights of each class's rows. The last balances each tree's own sample.
+    class_weight : dict, list of dict, "balanced" or "balanced_subsample", optional
+        A factor for the weights of each class's rows, with a dict an output. The last balances each tree's own sample.
     warm_start : bool, default=False
         Whether `fit` keeps the trees that there are, and adds to them up to `n_estimators`.
     max_depth : int, optional
@@ -57,8 +70,8 @@ class RandomForestClassifier(ClassifierMixin, BaseForest):
         Cut each dense numeric column into at most this many bins, for speed. By default splits are exact.
     categorical_features : array of bool, int or str, optional
         Columns that are categorical besides a frame's strings, categories and booleans.
-    monotonic_cst : None
-        Not supported.
+    monotonic_cst : array of int, optional
+        For each column, whether the second of two classes must not grow less likely with it (1), or more (-1).
     random_state : int or NumPy random generator, optional
         Seeds the draws of rows and columns.
     n_jobs : int, optional
@@ -70,12 +83,13 @@ class RandomForestClassifier(ClassifierMixin, BaseForest):
     ----------
     estimators_ : tuple of DecisionTreeClassifier
         The trees, made on first access.
-    classes_ : ndarray
-        The sorted labels.
+    classes_ : ndarray, or list of ndarray
+        The sorted labels, of each output if there are several.
     oob_decision_function_ : ndarray of shape (n_samples, n_classes)
-        The out-of-bag probabilities, or NaN for a row that every tree drew.
+        The out-of-bag probabilities, or NaN for a row that every tree drew. Several outputs add a last axis.
     oob_score_ : float
-        Their accuracy, or their score by the given metric, which sees classes as positions in `classes_`.
+        The share of rows that they get wholly right, or their score by the given metric, which sees classes
+        as positions in `classes_`.
 
     Examples
     --------
@@ -89,9 +103,11 @@ class RandomForestClassifier(ClassifierMixin, BaseForest):
     _rules: ClassVar[dict[str, Rule]] = {
         **BaseForest._rules,
         "criterion": CLASS_CRITERION,
-        "class_weight": CLASS_WEIGHT | one_of("balanced_subsample"),
+        "class_weight": CLASS_WEIGHTS | one_of("balanced_subsample"),
     }
     _tree_kind = DecisionTreeClassifier
+
+    classes_: Any
 
     def __init__(
         self,
@@ -111,10 +127,10 @@ class RandomForestClassifier(ClassifierMixin, BaseForest):
         random_state: RandomStateLike = None,
         verbose: bool | int = 0,
         warm_start: bool = False,
-        class_weight: dict[Any, float] | str | None = None,
+        class_weight: dict[Any, float] | list[dict[Any, float]] | str | None = None,
         ccp_alpha: float = 0.0,
         max_samples: float | None = None,
-        monotonic_cst: None = None,
+        monotonic_cst: ArrayLike | None = None,
         max_bins: int | None = None,
         categorical_features: Any = None,
     ) -> None:
@@ -145,47 +161,53 @@ class RandomForestClassifier(ClassifierMixin, BaseForest):
         return self.bootstrap and self.class_weight == "balanced_subsample"
 
     def _targets(self, y: ArrayLike, sample_weight: ArrayLike | None, rows: int) -> Targets:
-        labels, class_weight = self._encode_labels(y, rows), self.class_weight
+        class_weight, known = self.class_weight, self.classes_ if self._is_warm else None
         if class_weight == "balanced_subsample":
             class_weight = None if self.bootstrap else "balanced"
-        self.n_outputs_ = 1
-        return Targets(self.n_classes_, labels, weights=row_weights(sample_weight, class_weight, self.classes_, labels))
+        self.classes_, targets = class_targets(y, sample_weight, class_weight, rows, known)
+        self.n_classes_, self.n_outputs_ = count_classes(self.classes_), targets.outputs
+        return targets
 
     def _set_out_of_bag(self, means: Float64Array, targets: Targets, scored: IndexArray) -> None:
-        metric = self.oob_score if callable(self.oob_score) else accuracy_score
-        truth, predicted = np.asarray(targets.labels)[scored], means[scored].argmax(axis=1)
-        self.oob_decision_function_ = means
+        metric = self.oob_score if callable(self.oob_score) else _share_wholly_right
+        shares = means if self.n_outputs_ == 1 else means.reshape(len(means), self.n_outputs_, -1).swapaxes(1, 2)
+        truth, predicted = np.asarray(targets.labels)[scored], shares[scored].argmax(axis=1)
+        self.oob_decision_function_ = shares
         self.oob_score_ = metric(truth, predicted) if len(scored) else np.nan
 
     def predict(self, X: MatrixLike) -> NDArray[Any]:
         """Return the likeliest class of each row, or the first of those that are equally likely."""
-        likeliest = self._means(X).argmax(axis=1)
-        return np.asarray(self.classes_[likeliest])
+        return likeliest_classes(self._means(X), self.classes_)
 
-    def predict_proba(self, X: MatrixLike) -> Float64Array:
-        """Return the mean of the trees' probabilities."""
-        return self._means(X)
+    def predict_proba(self, X: MatrixLike) -> Any:
+        """Return the mean of the trees' probabilities: in a list, for several outputs."""
+        return class_shares(self._means(X), self.classes_)
 
-    def predict_log_proba(self, X: MatrixLike) -> Float64Array:
+    def predict_log_proba(self, X: MatrixLike) -> Any:
         """Return their logarithms."""
-        with np.errstate(divide="ignore"):
-            return np.log(self._means(X))
+        return log_shares(self.predict_proba(X))
 
     def to_sklearn(self) -> Any:
         """Return scikit-learn's forest with the same trees, or raise ValueError if it cannot express them."""
-        check_is_fitted(self)
-        return self._to_sklearn(sklearn_ensembles.RandomForestClassifier, np.arange(self.n_classes_).repeat(2))
+        return self._to_sklearn(sklearn_ensembles.RandomForestClassifier)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags
 
 
-class RandomForestRegressor(MultiOutputMixin, RegressorMixin, BaseForest):
+class RandomForestRegressor(RegressorMixin, BaseForest):
     """A random forest (Breiman, 2001) of regression trees with exact splits, for one target or several.
 
     Parameters
     ----------
-    criterion : {"squared_error", "friedman_mse"}, default="squared_error"
-        The impurity. Both mean the variance.
+    criterion : {"squared_error", "friedman_mse", "absolute_error", "poisson"}, default="squared_error"
+        The impurity: the variance for the first two, the distance from the median, or half the Poisson deviance.
     max_features : int, float, "sqrt", "log2" or None, default=1.0
         How many columns to draw at each node. The default takes them all, which is plain bagging.
+    monotonic_cst : array of int, optional
+        For each column, whether the prediction must not fall with it (1), must not rise (-1), or is free (0).
 
     The other parameters are those of `RandomForestClassifier`, but for `class_weight`.
 
@@ -229,7 +251,7 @@ class RandomForestRegressor(MultiOutputMixin, RegressorMixin, BaseForest):
         warm_start: bool = False,
         ccp_alpha: float = 0.0,
         max_samples: float | None = None,
-        monotonic_cst: None = None,
+        monotonic_cst: ArrayLike | None = None,
         max_bins: int | None = None,
         categorical_features: Any = None,
     ) -> None:
@@ -255,7 +277,7 @@ class RandomForestRegressor(MultiOutputMixin, RegressorMixin, BaseForest):
         self.categorical_features = categorical_features
 
     def _targets(self, y: ArrayLike, sample_weight: ArrayLike | None, rows: int) -> Targets:
-        values = target_values(y, rows, several=True).reshape(rows, -1)
+        values = target_values(y, rows, several=True, criterion=self.criterion).reshape(rows, -1)
         self.n_outputs_ = values.shape[1]
         return Targets(self.n_outputs_, values=values, weights=sample_weights(sample_weight, rows))
 
@@ -274,5 +296,4 @@ class RandomForestRegressor(MultiOutputMixin, RegressorMixin, BaseForest):
 
     def to_sklearn(self) -> Any:
         """Return scikit-learn's forest with the same trees, or raise ValueError if it cannot express them."""
-        check_is_fitted(self)
-        return self._to_sklearn(sklearn_ensembles.RandomForestRegressor, self._shaped(np.zeros((1, self.n_outputs_))))
+        return self._to_sklearn(sklearn_ensembles.RandomForestRegressor)

@@ -2,12 +2,14 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.base import MultiOutputMixin
 from sklearn.utils.validation import check_is_fitted
 
 from brisklearn._base.call import native_call
@@ -21,7 +23,7 @@ from brisklearn._native import core
 from brisklearn._native import ensemble as kernels
 from brisklearn.ensemble._packed import GrownEnsemble, first_nodes, joined, packed, sklearn_trees, tree_count
 from brisklearn.tree._estimator import BaseTree
-from brisklearn.tree._growth import UNSUPPORTED, Targets, growth_options
+from brisklearn.tree._growth import MONOTONIC_CST, Targets, growth_options
 from brisklearn.tree._to_sklearn import sklearn_shell
 
 OUT_OF_BAG_ATTRIBUTES = ("oob_score_", "oob_prediction_", "oob_decision_function_")
@@ -31,7 +33,7 @@ def _grow_share(call: core.Call, share: int, shares: int, seeds: "kernels.Seeds"
     return kernels.grow_forest(call, seeds=np.array_split(seeds, shares)[share], **problem)
 
 
-class BaseForest(GrownEnsemble):
+class BaseForest(MultiOutputMixin, GrownEnsemble):
     """A mean of trees, each grown on a bootstrap sample."""
 
     _rules: ClassVar[dict[str, Rule]] = {
@@ -39,10 +41,11 @@ class BaseForest(GrownEnsemble):
         "bootstrap": BOOLEAN,
         "oob_score": BOOLEAN | CALLABLE,
         "max_samples": NONE | integer(1) | real(0, 1e6, "(]"),
-        "monotonic_cst": UNSUPPORTED,
+        "monotonic_cst": MONOTONIC_CST,
     }
     _tree_kind: ClassVar[type[BaseTree]]
 
+    n_outputs_: int
     bootstrap: bool
     oob_score: bool | Callable[..., float]
     max_samples: float | None
@@ -54,6 +57,8 @@ class BaseForest(GrownEnsemble):
         """Grow the trees on an array, a sparse matrix or a frame. Rows are drawn in proportion to their weights."""
         if not self.bootstrap and (self.oob_score or self.max_samples is not None):
             raise ValueError(f"{'oob_score' if self.oob_score else 'max_samples'} needs bootstrap=True.")
+        if sparse.issparse(y):
+            raise ValueError("A forest cannot take a sparse y. Pass y.toarray().")
         table = self._training_table(X)
         targets = self._targets(y, sample_weight, table.shape[0])
         grown = tree_count(self._pack) if self._is_warm else 0
@@ -148,15 +153,25 @@ class BaseForest(GrownEnsemble):
         return csr_type()((np.ones(len(nodes), np.intp), nodes, starts), (table.shape[0], firsts[-1])), firsts
 
     @property
-    def estimator_(self) -> BaseTree:
+    def estimator(self) -> BaseTree:
         """An unfitted tree with the forest's parameters."""
+        return self._tree_template(self._tree_kind, "criterion", "monotonic_cst")
+
+    @property
+    def estimator_(self) -> BaseTree:
+        """The same, once the forest is fitted."""
         check_is_fitted(self)
-        return self._tree_template(self._tree_kind, "criterion")
+        return self.estimator
+
+    @cached_property
+    def _tree_objects(self) -> tuple[Any, ...]:
+        return self._unpacked(self.estimator, [seed for past in self._samplings for seed in past["seeds"].tolist()])
 
     @property
     def estimators_(self) -> tuple[Any, ...]:
         """The trees. Assign to this to cut a forest down, or to merge two."""
-        return self._trees(self.estimator_)
+        check_is_fitted(self)
+        return self._tree_objects
 
     @estimators_.setter
     def estimators_(self, trees: Sequence[Any]) -> None:
@@ -193,7 +208,9 @@ class BaseForest(GrownEnsemble):
         check_is_fitted(self)
         return self._importances(per_tree=True)
 
-    def _to_sklearn(self, kind: type[Any], y: ArrayLike) -> Any:
+    def _to_sklearn(self, kind: type[Any]) -> Any:
+        check_is_fitted(self)
+        y = np.zeros((1, self.n_outputs_) if self.n_outputs_ > 1 else 1)
         model = sklearn_shell(self, kind, y, OUT_OF_BAG_ATTRIBUTES, n_estimators=1, random_state=0)
         model.estimators_ = sklearn_trees(self.estimators_)
         vars(model).pop("_n_samples", None)  # from which it would redraw the wrong `estimators_samples_`
@@ -202,6 +219,7 @@ class BaseForest(GrownEnsemble):
 
 def _meaning(model: Any) -> tuple[Any, ...]:
     """Return what the numbers in a fitted model's trees stand for."""
-    names, classes = (list(getattr(model, name, ())) for name in ("feature_names_in_", "classes_"))
+    names = list(getattr(model, "feature_names_in_", ()))
+    classes = [np.asarray(own).tolist() for own in getattr(model, "classes_", ())]
     levels = {column: list(values) for column, values in model.categories_.items()}
     return model.n_features_in_, model.n_outputs_, names, classes, levels

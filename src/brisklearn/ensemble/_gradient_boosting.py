@@ -11,8 +11,10 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.utils.validation import check_is_fitted
 
+from brisklearn._base.incremental import encode_known_labels
 from brisklearn._base.parameters import NONE, Rule, one_of, real
 from brisklearn._base.types import Float64Array, IndexArray, MatrixLike, RandomStateLike
+from brisklearn._base.validation import encode_labels
 from brisklearn.ensemble._boosting_rounds import BaseGradientBoosting
 from brisklearn.tree._growth import target_values
 
@@ -102,6 +104,8 @@ class GradientBoostingClassifier(ClassifierMixin, BaseGradientBoosting):
         "init": _init_rule("predict_proba"),
     }
 
+    classes_: NDArray[Any]
+
     def __init__(
         self,
         *,
@@ -154,7 +158,11 @@ class GradientBoostingClassifier(ClassifierMixin, BaseGradientBoosting):
         self.n_jobs = n_jobs
 
     def _encode_targets(self, y: ArrayLike, weights: Float64Array | None, rows: int) -> NDArray[Any]:
-        labels = self._encode_labels(y, rows)
+        if self._is_warm:
+            labels = encode_known_labels(y, rows, self.classes_)
+        else:
+            self.classes_, labels = encode_labels(y, rows)
+            self.n_classes_ = len(self.classes_)
         if np.count_nonzero(np.bincount(labels, weights)) < 2:
             raise ValueError("Boosting needs at least 2 classes, but y has only 1 class among the rows with weight.")
         if self.n_classes_ > 2 and self.loss == "exponential":

@@ -4,15 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import clone
 from sklearn.utils import Tags
 
 from brisklearn._base.call import native_call
 from brisklearn._base.estimator import Estimator
 from brisklearn._base.parameters import BOOLEAN, N_JOBS, NONE, RANDOM_STATE, VERBOSE, Rule, integer
-from brisklearn._base.types import Float64Array, IndexArray, Int32Array, Matrix, MatrixLike
-from brisklearn._base.validation import encode_labels
+from brisklearn._base.types import Float64Array, IndexArray, Matrix, MatrixLike
 from brisklearn._native import core
 from brisklearn._native import ensemble as kernels
 from brisklearn.tree._encoding import CATEGORICAL_FEATURES, query_table, training_table
@@ -59,7 +56,7 @@ def sklearn_trees(trees: Iterable[BaseTree]) -> list[Any]:
 
 
 class PackedEnsemble(Estimator):
-    """An ensemble of trees."""
+    """An ensemble of trees. A subclass caches their objects, which are not saved, as `_tree_objects`."""
 
     _rules: ClassVar[dict[str, Rule]] = {
         "n_estimators": integer(1),
@@ -76,17 +73,17 @@ class PackedEnsemble(Estimator):
         self._pack = pack
         self._forget("_tree_objects")
 
-    def _trees(self, template: BaseTree) -> tuple[Any, ...]:
-        """Return fitted copies of `template` that hold the trees, which are unpacked on the first call."""
-        if "_tree_objects" not in vars(self):
-            misses = np.diff(self._pack["starts"][:, FLOAT32_MISSES]).tolist()
-            classifies = isinstance(template, BaseTreeClassifier)
-            trees = (
-                Tree(kernels.unpack(self._pack, t), self.n_features_in_, classifies=classifies, float32_misses=count)
-                for t, count in enumerate(misses)
-            )
-            self._tree_objects = tuple(adopt_tree(clone(template), tree, self) for tree in trees)
-        return self._tree_objects
+    def _unpacked(self, template: BaseTree, seeds: Sequence[int] = ()) -> tuple[Any, ...]:
+        """Return fitted copies of `template` that hold the trees. `seeds` are those of the last ones, if known."""
+        kind, parameters = type(template), template.get_params()
+        misses = np.diff(self._pack["starts"][:, FLOAT32_MISSES]).tolist()
+        classifies = isinstance(template, BaseTreeClassifier)
+        trees = []
+        for t, seed in enumerate([*[None] * (len(misses) - len(seeds)), *seeds]):
+            arrays = kernels.unpack(self._pack, t)
+            tree = Tree(arrays, self.n_features_in_, classifies=classifies, float32_misses=misses[t])
+            trees.append(adopt_tree(kind(**parameters | {"random_state": seed}), tree, self))
+        return tuple(trees)
 
     def _query(self, X: MatrixLike) -> tuple[core.Call, Matrix]:
         table, call = query_table(self, X, any_order=True), native_call(self.n_jobs)
@@ -139,7 +136,6 @@ class GrownEnsemble(PackedEnsemble):
     }
 
     warm_start: bool
-    classes_: NDArray[Any]
 
     @property
     def _is_warm(self) -> bool:
@@ -148,15 +144,6 @@ class GrownEnsemble(PackedEnsemble):
     def _training_table(self, X: MatrixLike) -> Matrix:
         # Old trees and new must give a category the same code.
         return query_table(self, X) if self._is_warm else training_table(self, X)
-
-    def _encode_labels(self, y: ArrayLike, rows: int) -> Int32Array:
-        classes, labels = encode_labels(y, rows)
-        if not self._is_warm:
-            self.classes_, self.n_classes_ = classes, len(classes)
-            return labels
-        if new := sorted(set(classes.tolist()) - set(self.classes_.tolist())):
-            raise ValueError(f"A warm start cannot learn new classes, but y has {new}.")
-        return np.searchsorted(self.classes_, classes).astype(np.int32)[labels]
 
     def _require_room(self, fitted: int) -> None:
         if self.n_estimators < fitted:

@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 from sklearn import tree as sklearn_trees
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter, validate_data
 
+from brisklearn._base.sparse import as_checked_csr
 from brisklearn._base.types import Float64Array, MatrixLike
 from brisklearn._base.validation import encode_labels, sample_weights
 from brisklearn._native import core
@@ -31,6 +33,11 @@ def learner_template(estimator: Any) -> Any:
 def can_share_presort(estimator: Any) -> bool:
     """Say whether a learner is our tree, with nothing that would change the booster's weights."""
     return type(estimator) is DecisionTreeClassifier and estimator.class_weight is None
+
+
+def for_learners(X: MatrixLike) -> MatrixLike:
+    """Return `X` as it came, unless it is in a sparse format that every learner would have to convert."""
+    return as_checked_csr(X) if sparse.issparse(X) and getattr(X, "format", None) not in ("csr", "csc") else X
 
 
 class PresortedTree:
@@ -60,24 +67,24 @@ class PresortedTree:
 
 
 class AnyLearner:
-    """Copies of any classifier that takes weights. They get `X` as it came."""
+    """Copies of any classifier that takes weights."""
 
     def __init__(
         self, booster: Any, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None, seed: int, call: core.Call
     ) -> None:
-        self._template, self._X = booster.estimator_, X
+        self._template, self._X = booster.estimator_, for_learners(X)
         if not has_fit_parameter(self._template, "sample_weight"):
-            raise ValueError(f"{type(self._template).__name__} cannot be boosted: its fit takes no sample_weight.")
+            raise ValueError(f"{type(self._template).__name__} doesn't support sample_weight, which boosting needs.")
         validate_data(booster, X, skip_check_array=True)
         self.classes, self.labels = encode_labels(y, X.shape[0] if hasattr(X, "shape") else len(X))
         self._y = self.classes[self.labels]
+        self._seeded = sorted(name for name in self._template.get_params() if name.split("__")[-1] == "random_state")
         self._random = np.random.default_rng(seed)
         self._fitted: list[Any] = []
 
     def fit(self, weights: Float64Array) -> NDArray[np.bool_]:
         learner = clone(self._template)
-        seeded = sorted(name for name in learner.get_params() if name.rpartition("__")[2] == "random_state")
-        learner.set_params(**{name: int(self._random.integers(2**31)) for name in seeded})
+        learner.set_params(**{name: int(self._random.integers(2**31)) for name in self._seeded})
         learner.fit(self._X, self._y, sample_weight=weights)
         self._fitted.append(learner)
         return np.asarray(learner.predict(self._X) != self._y)

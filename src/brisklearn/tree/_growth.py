@@ -29,7 +29,6 @@ STOPPING_RULES: dict[str, Rule] = {
 CLASS_CRITERION = one_of("gini", "entropy", "log_loss")
 REGRESSION_CRITERION = one_of("squared_error", "friedman_mse", "absolute_error", "poisson")
 MONOTONIC_CST = NONE | ARRAY
-UNSUPPORTED = Rule(lambda value: value is None, "None, since it is not supported")
 # The kernels' criteria. All the others choose the splits that squared error does.
 _CRITERIA = {"entropy": "entropy", "log_loss": "entropy", "absolute_error": "absolute_error", "poisson": "poisson"}
 # Squares of differences this small come near to underflow, where every node would look pure.

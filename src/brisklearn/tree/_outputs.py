@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from brisklearn._base.containers import is_frame_of
+from brisklearn._base.incremental import encode_known_labels
 from brisklearn._base.parameters import CLASS_WEIGHT, Rule
-from brisklearn._base.types import Float64Array, IndexArray
+from brisklearn._base.types import Float64Array, IndexArray, Int32Array
 from brisklearn._base.validation import class_weights, encode_labels, row_weights, sample_weights
 from brisklearn.tree._growth import Targets
 
@@ -36,11 +37,24 @@ def _split_outputs(y: Any) -> list[Any]:
     return list(array.T) if array.ndim == 2 else [array]
 
 
+def _encode_outputs(y: ArrayLike, rows: int, known: Classes | None) -> list[tuple[NDArray[Any], Int32Array]]:
+    columns = _split_outputs(y) or [y]
+    if known is None:
+        return [encode_labels(column, rows) for column in columns]
+    each = known if isinstance(known, list) else [known]
+    if len(columns) != len(each):
+        raise ValueError(f"y has {len(columns)} output(s), but the model was fitted on {len(each)}.")
+    return [(own, encode_known_labels(column, rows, own)) for column, own in zip(columns, each, strict=True)]
+
+
 def class_targets(
-    y: ArrayLike, sample_weight: ArrayLike | None, class_weight: Any, rows: int
+    y: ArrayLike, sample_weight: ArrayLike | None, class_weight: Any, rows: int, known: Classes | None = None
 ) -> tuple[Classes, Targets]:
-    """Encode a vector of labels, or a table with a column for each output. A row's class weights multiply."""
-    encoded = [encode_labels(column, rows) for column in _split_outputs(y) or [y]]
+    """Encode a vector of labels, or a table with a column for each output. A row's class weights multiply.
+
+    A model that goes on from an earlier fit gives the classes that are `known`.
+    """
+    encoded = _encode_outputs(y, rows, known)
     outputs = len(encoded)
     factors = class_weight if isinstance(class_weight, list) else [class_weight] * outputs
     if len(factors) != outputs or (outputs > 1 and isinstance(class_weight, dict)):

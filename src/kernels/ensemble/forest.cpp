@@ -1,6 +1,7 @@
 #include "ensemble/forest.hpp"
 
 #include <limits>
+#include <mutex>
 
 #include "core/errors.hpp"
 #include "core/parallel.hpp"
@@ -10,9 +11,6 @@
 namespace brisk::ensemble {
 namespace {
 
-// Trees are grown in waves and then moved into the pack. A longer wave holds more trees twice, and
-// a shorter one leaves threads waiting for its last tree more often.
-constexpr Index trees_a_thread_and_wave = 8;
 // The samples of this many trees are held at once, at a byte a row, to find the rows out of each.
 constexpr Index samples_held = 32;
 // Sorted lists speed up trees that search every column, but each thread needs a copy: at most 8 MB.
@@ -23,19 +21,55 @@ struct Scratch {
     Buffer<double> counts;
 };
 
+// Takes trees from any thread in any order, and packs each as soon as those before it have come.
+class Collector {
+  public:
+    explicit Collector(Index trees) : packer_(trees), early_(trees) {}
+
+    void put(Context& context, Index number, PackedTree tree) {
+        const std::lock_guard lock(mutex_);
+        early_[number] = std::move(tree);
+        // An append that fails leaves its place empty, so no other thread goes on with the broken pack.
+        for (; next_ < early_.size() && !early_[next_].links.empty(); ++next_) {
+            const PackedTree due = std::move(early_[next_]);
+            packer_.append(context, {&due, 1});
+        }
+    }
+
+    Pack finish() { return packer_.finish(); }
+
+  private:
+    std::mutex mutex_;
+    Packer packer_;
+    std::vector<PackedTree> early_;
+    std::size_t next_ = 0;
+};
+
+// Multiplies each row's count by a factor for its class in each output.
 void balance_classes(const tree::Targets& targets, Span<double> counts) {
-    std::vector<double> totals(targets.width);
-    for (Index row = 0; row < counts.size(); ++row) totals[targets.labels[row]] += counts[row];
-    const auto present = static_cast<double>(targets.width - std::count(totals.begin(), totals.end(), 0.0));
-    const double share = std::accumulate(totals.begin(), totals.end(), 0.0) / present;
-    for (Index row = 0; row < counts.size(); ++row) counts[row] *= share / std::max(totals[targets.labels[row]], 1.0);
+    const Index outputs = targets.outputs, classes = targets.classes();
+    std::vector<double> factors(targets.width);  // at first, the classes' counts
+    const auto factor_of = [&](Index row, Index k) -> double& {
+        return factors[k * classes + targets.labels[row * outputs + k]];
+    };
+    for (Index k = 0; k < outputs; ++k) {
+        for (Index row = 0; row < counts.size(); ++row) factor_of(row, k) += counts[row];
+        const Span<double> own(&factors[k * classes], classes);
+        const auto present = static_cast<double>(classes - std::count(own.begin(), own.end(), 0.0));
+        const double share = std::accumulate(own.begin(), own.end(), 0.0) / present;
+        for (double& factor : own) factor = share / std::max(factor, 1.0);
+    }
+    for (Index k = 0; k < outputs; ++k) {
+        for (Index row = 0; row < counts.size(); ++row) counts[row] *= factor_of(row, k);
+    }
 }
 
 }  // namespace
 
 Pack grow_forest(Context& context, const Matrix& x, Span<const bool> categorical, const tree::Targets& targets,
                  const tree::GrowthOptions& growth, const ForestOptions& options, Span<const std::uint64_t> seeds) {
-    require(!options.balance_samples || targets.labels.size() == x.rows(), "Balancing needs a class for each row.");
+    require(!options.balance_samples || targets.labels.size() == x.rows() * targets.outputs,
+            "Balancing needs a class for each row.");
     const bool keep_lists = growth.max_features >= x.cols() && x.stored() <= most_listed_values;
     const tree::Ranks ranks =
         tree::rank_columns(context, x, {categorical, options.max_bins, targets.weights, keep_lists});
@@ -53,19 +87,17 @@ Pack grow_forest(Context& context, const Matrix& x, Span<const bool> categorical
         return pack_tree(mine.grower.grow(context, sample, seed));
     };
 
-    // With few trees, the threads share each one instead.
-    const Index wave = seeds.size() < context.threads() ? 1 : trees_a_thread_and_wave * context.threads();
     context.progress.total = seeds.size();
-    Packer packer(seeds.size());
-    for (Index first = 0; first < seeds.size(); first += wave) {
-        std::vector<PackedTree> trees(std::min(wave, seeds.size() - first));
-        parallel_for(context, static_cast<Index>(trees.size()), [&](Index t, int worker) {
-            trees[t] = grow(seeds[first + t], scratch[worker]);
+    Collector collector(seeds.size());
+    // With few trees, the threads share each one instead.
+    const Index tasks = seeds.size() < context.threads() ? 1 : seeds.size();
+    parallel_for(context, Chunks(seeds.size(), 1, tasks), [&](Range part, int worker) {
+        for (Index t = part.begin; t < part.end; ++t) {
+            collector.put(context, t, grow(seeds[t], scratch[worker]));
             ++context.progress.done;
-        });
-        packer.append(context, trees);
-    }
-    return packer.finish();
+        }
+    });
+    return collector.finish();
 }
 
 Buffer<double> predict_out_of_bag(Context& context, const Matrix& x, PackView pack, Span<const double> weights,

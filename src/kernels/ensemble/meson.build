@@ -1,6 +1,7 @@
 kernel_sources += files(
   'forest.cpp',
   'gradient_boosting.cpp',
+  'importances.cpp',
   'losses.cpp',
   'pack.cpp',
   'paths.cpp',

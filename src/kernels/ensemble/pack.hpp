@@ -46,13 +46,6 @@ struct Record {
 
 constexpr NodeId left_child(NodeId split) { return 2 * split + 1; }
 
-// The class that a leaf votes for: the first of those with the greatest share.
-inline Index likeliest(const double* value, Index width) {
-    Index best = 0;
-    for (Index k = 1; k < width; ++k) best = value[k] > value[best] ? k : best;
-    return best;
-}
-
 template <template <class> class Array>
 struct TreeArrays {
     Array<Split> splits;
@@ -130,9 +123,5 @@ tree::Tree unpack_tree(PackView pack, Index index);
 
 // Rejects a pack in which any index leads astray.
 void check_pack(PackView pack, Index columns);
-
-// For each column, how far its splits lower impurity, summed over the trees. With `normalise`, each
-// tree's share adds up to 1. It is then multiplied by the tree's factor, unless there are none.
-Buffer<double> impurity_decreases(PackView pack, Index columns, bool normalise, Span<const double> factors);
 
 }  // namespace brisk::ensemble

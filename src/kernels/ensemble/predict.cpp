@@ -19,7 +19,7 @@ void add_values(PackedView tree, Arrivals arrivals, double factor, bool vote, De
         if (code < width) {
             sum[code] += factor;
         } else if (const double* value = &tree.values[(code - width) * width]; vote) {
-            sum[likeliest(value, width)] += factor;
+            sum[std::max_element(value, value + width) - value] += factor;
         } else {
             for (Index k = 0; k < width; ++k) sum[k] += factor * value[k];
         }

@@ -21,7 +21,7 @@ void WeakLearner::fit(Context& context, Span<const double> weights, std::uint64_
     trees_.push_back(pack_tree(tree));
 
     Buffer<Index> votes(tree.nodes.size());
-    for (Index node = 0; node < votes.size(); ++node) votes[node] = likeliest(tree.view().value(node), targets_.width);
+    for (Index node = 0; node < votes.size(); ++node) votes[node] = tree.view().likeliest_class(node);
     find_weightless(targets_.weights, unseen_);
     visit_leaves(context, ranks_.x, grower_, view_of(trees_.back()), unseen_,
                  [wrong, vote = votes.data(), labels = targets_.labels](Row row, NodeId leaf) {
