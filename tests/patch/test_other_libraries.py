@@ -67,10 +67,12 @@ def test_shap_still_explains_the_models_of_sklearn(patched, shap):
         assert_explains(shap.TreeExplainer(model), model, NEW)
 
 
-def test_shap_refuses_tests_on_categories(patched, shap):
+@pytest.mark.parametrize("name", ["DecisionTreeRegressor", "RandomForestRegressor", "GradientBoostingRegressor"])
+def test_shap_refuses_tests_on_categories(patched, shap, name):
+    model = getattr(tree if "Tree" in name else ensemble, name)()
     frame = pd.DataFrame({"colour": pd.Categorical(["red", "green", "blue"] * 50)})
     with pytest.raises(ValueError, match="categorical"):
-        shap.TreeExplainer(tree.DecisionTreeRegressor().fit(frame, y))
+        shap.TreeExplainer(model.fit(frame, y))
 
 
 def test_shap_may_be_imported_after_the_patch():

@@ -1,7 +1,7 @@
 """Hands shap's tree explainers scikit-learn's version of our models.
 
 shap walks the nodes itself, with X rounded to float32 and no tests on categories. On our own trees it would explain
-slightly different models. `to_sklearn` allows for the rounding, and refuses a tree that shap would misread.
+slightly different models. `to_sklearn` allows for the rounding, and a model with categories is refused.
 """
 
 import sys
@@ -31,9 +31,17 @@ def _convert_in(module: ModuleType, undo: ExitStack) -> None:
 
     @wraps(read)
     def convert_and_read(self: Any, model: Any, *args: Any, **kwargs: Any) -> None:
-        read(self, model.to_sklearn() if hasattr(model, "to_sklearn") else model, *args, **kwargs)
+        read(self, _converted(model) if hasattr(model, "to_sklearn") else model, *args, **kwargs)
 
     assign(module.TreeEnsemble, "__init__", convert_and_read, undo)
+
+
+def _converted(model: Any) -> Any:
+    converted = model.to_sklearn()
+    columns = getattr(converted, "is_categorical_", None)
+    if columns is not None and columns.any():  # scikit-learn's own trees test categories from release 1.10
+        raise ValueError("shap cannot read tests on categorical columns. Fit on encoded columns to explain the model.")
+    return converted
 
 
 class _AfterImport:
