@@ -42,7 +42,7 @@ class History(Callback):
     Attributes
     ----------
     history : dict of list of float
-        Each epoch's "loss" and metrics, and the same with "val_" in front for the validation set.
+        Each epoch's "loss" and metrics, and the same with ``val_`` in front for the validation set.
     epoch : list of int
         The epochs' numbers.
     """

@@ -43,19 +43,36 @@ class DenseLayer final : public Layer<T> {
                   Dense<T> result) const override {
         const Dense<const T> deltas = out.deltas.view().row_slice({0, batch.rows}).col_slice(tile.cols);
         if (tile.is_bias) return sum_rows(deltas, result.row(0));
-        for (Index i = tile.rows.begin; i < tile.rows.end; i += tile_rows) {
-            const Range rows{i, std::min(i + tile_rows, tile.rows.end)};
-            const Dense<T> piece = result.row_slice({i - tile.rows.begin, rows.end - tile.rows.begin});
-            claim(this->weights().row_slice(rows).col_slice(tile.cols));  // for the update, from the other threads
-            if (in.sparse.is_sparse()) {
-                multiply_sparse(in.sparse_transposed.row_slice(rows), deltas, piece);
+        const bool is_sparse = in.sparse.is_sparse();
+        const Dense<const T> inputs = is_sparse ? Dense<const T>() : columns_of(in, tile.rows).row_slice({0, batch.rows});
+        const Index left = deltas.cols % lanes<T>, even = is_sparse || left > most_odd_cols ? deltas.cols : deltas.cols - left;
+        for (Index i = 0; i < result.rows; i += tile_rows) {
+            const Range rows{i, std::min(i + tile_rows, result.rows)}, of_layer{tile.rows.begin + i, tile.rows.begin + rows.end};
+            claim(this->weights().row_slice(of_layer).col_slice(tile.cols));  // for the update, from the other threads
+            if (is_sparse) {
+                multiply_sparse(in.sparse_transposed.row_slice(of_layer), deltas, result.row_slice(rows));
             } else {
-                multiply(columns_of(in, rows).row_slice({0, batch.rows}).transposed(), in_place(deltas), piece);
+                multiply(inputs.col_slice(rows).transposed(), in_place(deltas.col_slice({0, even})), result.row_slice(rows));
             }
         }
+        const Range odd{even, deltas.cols};
+        if (odd.size() > 0) find_odd_columns(inputs, deltas.col_slice(odd), result.col_slice(odd));
     }
 
   private:
+    static constexpr Index most_odd_cols = lanes<T> / 2;
+
+    // The last few columns of a gradient would leave most lanes empty, so they are found as rows.
+    static void find_odd_columns(Dense<const T> inputs, Dense<const T> deltas, Dense<T> result) {
+        alignas(cache_line) T turned[most_odd_cols * Tile::most_rows];
+        const Dense<T> rows{turned, result.cols, result.rows, Tile::most_rows, 1};
+        multiply(deltas.transposed(), in_place(inputs), rows);
+        for (Index i = 0; i < result.rows; ++i) {
+            store(result.row(i), Batch<T>(0));
+            for (Index j = 0; j < result.cols; ++j) result.row(i)[j] = rows.row(j)[i];
+        }
+    }
+
     LayerSpec spec_;
 };
 
