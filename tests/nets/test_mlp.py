@@ -213,7 +213,7 @@ def test_a_few_rows_get_the_bits_that_they_get_among_many(hidden, dtype):
     expected = model.predict_proba(X)
     for arrange in (np.copy, np.asfortranarray):
         model.coefs_ = [arrange(weights) for weights in model.coefs_]
-        for rows in (1, 7, 48):
+        for rows in (1, 7, 18, 48):
             np.testing.assert_array_equal(model.predict_proba(X[:rows]), expected[:rows], strict=True)
 
 
@@ -319,3 +319,9 @@ def test_verbose_shows_the_epochs_and_the_loss(capsys):
     shown = capsys.readouterr().err
     assert "3/3" in shown
     assert "loss=" in shown
+
+
+def test_overflow_on_the_validation_set_is_reported_as_divergence():
+    model = MLPRegressor(activation="identity", solver="sgd", learning_rate_init=1, early_stopping=True, random_state=0)
+    with pytest.raises(ValueError, match="diverged"):
+        model.fit(*load_iris(return_X_y=True))

@@ -146,3 +146,9 @@ def test_bad_input_names_its_cause_and_changes_nothing():
     model.intercept_visible_ = np.zeros(3)
     with pytest.raises(ValueError, match="do not fit"):
         model.partial_fit(DIGITS)
+
+
+def test_a_seed_gives_the_same_machine_in_both_precisions():
+    X = np.random.default_rng(0).random((30, 12))
+    wide, narrow = (BernoulliRBM(8, n_iter=2, random_state=0).fit(X.astype(kind)) for kind in (np.float64, np.float32))
+    np.testing.assert_allclose(narrow.components_, wide.components_, atol=1e-5)

@@ -23,7 +23,7 @@ PROBLEMS = {"SVC": lambda rows: blobs(rows, classes=3), "SVR": waves, "OneClassS
 @pytest.mark.parametrize("kernel", ["linear", "poly", "rbf", "precomputed"])
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_dual_objective_is_libsvms(name, kernel):
-    X, y = PROBLEMS[name](150)
+    X, y = PROBLEMS[name](200)
     X = X @ X.T if kernel == "precomputed" else X
     ours, theirs = (getattr(library, name)(kernel=kernel, tol=1e-5).fit(X, y) for library in (svm, sklearn.svm))
     assert_optimal(ours, X, y)
@@ -54,10 +54,16 @@ def test_kkt_conditions_hold_beyond_one_working_set(name, options):
 
 
 @pytest.mark.kernel
+def test_an_example_that_can_be_worked_by_hand_keeps_its_round_numbers():
+    model = SVC(kernel="linear").fit([[-3, -1], [-1, -1], [1, 1], [1, 3]], [0, 0, 1, 1])
+    assert model.dual_coef_.tolist() == [[-0.25, 0.25]]
+
+
+@pytest.mark.kernel
 @given(
     name=st.sampled_from(list(PROBLEMS)),
     kernel=st.sampled_from(["linear", "poly", "rbf", "sigmoid"]),
-    rows=st.integers(3, 90),
+    rows=st.integers(3, 90) | st.integers(240, 280),  # solved in float64 alone, or in float32 first
     columns=st.integers(1, 40),
     density=st.sampled_from([0.1, 0.6, 1]),
     form=st.sampled_from([np.asarray, np.float32, sparse.csr_array]),

@@ -44,15 +44,19 @@ class DenseLayer final : public Layer<T> {
         const Dense<const T> deltas = out.deltas.view().row_slice({0, batch.rows}).col_slice(tile.cols);
         if (tile.is_bias) return sum_rows(deltas, result.row(0));
         const bool is_sparse = in.sparse.is_sparse();
-        const Dense<const T> inputs = is_sparse ? Dense<const T>() : columns_of(in, tile.rows).row_slice({0, batch.rows});
-        const Index left = deltas.cols % lanes<T>, even = is_sparse || left > most_odd_cols ? deltas.cols : deltas.cols - left;
+        const Dense<const T> inputs =
+            is_sparse ? Dense<const T>() : columns_of(in, tile.rows).row_slice({0, batch.rows});
+        const Index left = deltas.cols % lanes<T>,
+                    even = is_sparse || left > most_odd_cols ? deltas.cols : deltas.cols - left;
         for (Index i = 0; i < result.rows; i += tile_rows) {
-            const Range rows{i, std::min(i + tile_rows, result.rows)}, of_layer{tile.rows.begin + i, tile.rows.begin + rows.end};
+            const Range rows{i, std::min(i + tile_rows, result.rows)},
+                of_layer{tile.rows.begin + i, tile.rows.begin + rows.end};
             claim(this->weights().row_slice(of_layer).col_slice(tile.cols));  // for the update, from the other threads
             if (is_sparse) {
                 multiply_sparse(in.sparse_transposed.row_slice(of_layer), deltas, result.row_slice(rows));
             } else {
-                multiply(inputs.col_slice(rows).transposed(), in_place(deltas.col_slice({0, even})), result.row_slice(rows));
+                multiply(inputs.col_slice(rows).transposed(), in_place(deltas.col_slice({0, even})),
+                         result.row_slice(rows));
             }
         }
         const Range odd{even, deltas.cols};

@@ -12,7 +12,7 @@ namespace brisk::nets {
 namespace {
 
 // Up to this many rows do not repay copying a block of weights.
-constexpr Index most_rows_unpacked = 8 * tile_rows;
+constexpr Index most_rows_unpacked = 3 * tile_rows;
 
 // The weights are then read once, from memory, as this many streams: few enough for the hardware to follow.
 constexpr Index streams = 16;
