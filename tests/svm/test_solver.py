@@ -245,10 +245,17 @@ def test_infinite_c_gives_a_hard_margin():
     assert margins.min() == pytest.approx(1, abs=1e-3)
 
 
-def test_one_class_with_every_row_at_its_bound():
-    X, _ = blobs(50)
-    model = OneClassSVM(nu=1).fit(X)
-    assert_array_equal(model.dual_coef_, np.ones((1, 50)))
+def test_kernel_values_that_underflow_are_exactly_zero():
+    model = SVC(gamma=1e6).fit([[0], [1], [2], [3]], [0, 0, 1, 1])
+    assert model.decision_function([[0.5], [9]]).tolist() == [0, 0]
+
+
+@pytest.mark.parametrize(("rows", "kernel"), [(50, "rbf"), (300, "rbf"), (50, "precomputed")])
+def test_one_class_with_every_row_at_its_bound(rows, kernel):
+    X, _ = blobs(rows)
+    X = X @ X.T if kernel == "precomputed" else X
+    model = OneClassSVM(nu=1, kernel=kernel).fit(X)
+    assert_array_equal(model.dual_coef_, np.ones((1, rows)))
     assert model.decision_function(X).max() == pytest.approx(0, abs=1e-4)
 
 

@@ -13,7 +13,8 @@ inline constexpr double log2_of_e = 1.4426950408889634;
 // An exponent made of terms larger than this has lost a quarter of float64's digits to cancellation.
 inline constexpr double far_exponent = 1 << 13;
 
-// Smaller powers of 2 are taken as this one, so that products with them do not become denormal.
+// Smaller powers of 2 are taken as this one, so that products with them do not become denormal. In
+// float64, whose results users see, they are 0, so that machines which tie far from the data do so exactly.
 template <class T>
 inline constexpr T least_exponent = sizeof(T) == 4 ? -80 : -900;
 
@@ -37,6 +38,7 @@ XSIMD_INLINE Batch<T> exp2_of_negative(Batch<T> x) {
     constexpr T rounder =
         static_cast<T>((Integer{3} << (fraction_bits - 1)) + std::numeric_limits<T>::max_exponent - 1);
 
+    const Mask<T> vanishes = sizeof(T) == 4 ? Mask<T>(false) : x < Batch<T>(least_exponent<T>);
     x = xsimd::min(xsimd::max(x, Batch<T>(least_exponent<T>)), Batch<T>(0));
     const Batch<T> shifted = x + rounder;
     const Batch<T> fraction = x - (shifted - rounder);
@@ -44,7 +46,8 @@ XSIMD_INLINE Batch<T> exp2_of_negative(Batch<T> x) {
     for (int n = static_cast<int>(exp2_series<T>.size()) - 2; n >= 0; --n) {
         series = xsimd::fma(series, fraction, Batch<T>(exp2_series<T>[n]));
     }
-    return series * xsimd::bitwise_cast<T>(xsimd::bitwise_cast<Integer>(shifted) << fraction_bits);
+    const Batch<T> power = series * xsimd::bitwise_cast<T>(xsimd::bitwise_cast<Integer>(shifted) << fraction_bits);
+    return xsimd::select(vanishes, Batch<T>(0), power);
 }
 
 }  // namespace brisk::svm

@@ -77,7 +77,8 @@ Outcome Trainer::train(Dual& dual, Progress* progress) {
         coarse().solve(dual, effort);
         noise = coarse().noise();
     }
-    if (!(find_extremes(dual).gap() <= options_.tolerance - 2 * noise)) noise = refine(dual, targets, noise, effort);
+    const bool is_settled = noise < infinity && find_extremes(dual).gap() <= options_.tolerance - 2 * noise;
+    if (!is_settled) noise = refine(dual, targets, noise, effort);
 
     const Extremes extremes = find_extremes(dual);
     const Outcome outcome{find_intercept(dual, extremes), extremes, extremes.gap() + 2 * noise, effort.steps,
