@@ -19,9 +19,9 @@ def counts_of(forest, rows):
 
 @pytest.mark.kernel
 def test_bagged_trees_equal_the_reference():
-    X, y = regression(200)
-    forest = RandomForestRegressor(5, max_depth=4, random_state=0).fit(X, y)
-    expected = reference.forest(X, y[:, None], counts_of(forest, 200), max_depth=4)
+    X, y = regression(1000)  # so that no node is small enough for columns to tie
+    forest = RandomForestRegressor(5, max_depth=3, random_state=0).fit(X, y)
+    expected = reference.forest(X, y[:, None], counts_of(forest, 1000), max_depth=3)
     assert_allclose(forest.predict(X + 0.1), expected(X + 0.1)[:, 0])
 
 
@@ -32,9 +32,11 @@ def test_bagged_trees_equal_the_reference():
 def test_each_tree_is_the_one_grown_alone_on_its_sample(options):
     X, y = classification(classes=3)
     X[::9, 0] = np.nan
-    forest = RandomForestClassifier(3, max_features=None, random_state=0, **options).fit(X, y)
+    forest = RandomForestClassifier(3, max_features=4, random_state=0, **options).fit(X, y)
     for tree, counts in zip(forest.estimators_, counts_of(forest, len(y)), strict=True):
-        alone = DecisionTreeClassifier(**options).fit(X, y, sample_weight=counts)
+        alone = DecisionTreeClassifier(max_features=4, random_state=tree.random_state, **options).fit(
+            X, y, sample_weight=counts
+        )
         assert_array_equal(tree.tree_.nodes, alone.tree_.nodes)
         assert_allclose(tree.tree_.value, alone.tree_.value, atol=1e-14)
 
@@ -61,6 +63,16 @@ def test_a_constrained_forest_is_monotonic(kind):
     rise = rise.reshape(len(X), -1)[:, -1]
     assert rise.min() >= 0
     assert rise.max() > 0
+
+
+def test_ties_between_columns_favour_none():
+    X, y = regression(200)
+    forest = RandomForestRegressor(200, random_state=0)
+    assert_allclose(forest.fit(X[:, [0, 0]], y).feature_importances_, 0.5, atol=0.05)
+    noise = np.random.default_rng(1).normal(size=(200, 4))
+    table = np.c_[noise, X]
+    first, last = (forest.fit(Z, y).feature_importances_ for Z in (table, table[:, ::-1]))
+    assert_allclose(first[:4], last[::-1][:4], rtol=0.1)
 
 
 def test_it_is_as_accurate_as_scikit_learn():

@@ -67,9 +67,10 @@ void balance_classes(const tree::Targets& targets, Span<double> counts) {
 }  // namespace
 
 Pack grow_forest(Context& context, const Matrix& x, Span<const bool> categorical, const tree::Targets& targets,
-                 const tree::GrowthOptions& growth, const ForestOptions& options, Span<const std::uint64_t> seeds) {
+                 tree::GrowthOptions growth, const ForestOptions& options, Span<const std::uint64_t> seeds) {
     require(!options.balance_samples || targets.labels.size() == x.rows() * targets.outputs,
             "Balancing needs a class for each row.");
+    growth.random_ties = true;  // or the first columns would win every small node, and gain importance by it
     const bool keep_lists = growth.max_features >= x.cols() && x.stored() <= most_listed_values;
     const tree::Ranks ranks =
         tree::rank_columns(context, x, {categorical, options.max_bins, targets.weights, keep_lists});

@@ -16,7 +16,7 @@ struct ForestOptions {
 
 // Grows a tree for each seed. A sample is a count for each row, which the tree takes as its weight.
 Pack grow_forest(Context& context, const Matrix& x, Span<const bool> categorical, const tree::Targets& targets,
-                 const tree::GrowthOptions& growth, const ForestOptions& options, Span<const std::uint64_t> seeds);
+                 tree::GrowthOptions growth, const ForestOptions& options, Span<const std::uint64_t> seeds);
 
 // The mean prediction for each training row by the trees that did not draw it, or NaN if all did.
 // `weights`, `draws` and `seeds` are those that the forest was grown with.

@@ -148,7 +148,7 @@ class Grower::Schedule {
                 Split& found = finds[t].of_child[side];
                 if (!found.found()) continue;
                 Split& best = families[tasks[t].family].children[side]->split;
-                if (best.loses_to(found.score, found.order)) best = std::move(found);
+                if (best.loses_to(found.score, found.turn)) best = std::move(found);
             }
         }
         for (Family& family : families) worker(0).expander.conclude(context, family);

@@ -40,6 +40,8 @@ struct GrowthOptions {
     bool share_missing = false;
     // Try one cut in each column, uniform over its range in the node (Geurts, Ernst and Wehenkel, 2006).
     bool random_cuts = false;
+    // Search a node's columns in a random order even if it takes them all, so that ties favour none.
+    bool random_ties = false;
     // Unless empty, whether the one target, or the second of two classes' share, must not fall (1) or
     // must not rise (-1) with each column, or is free (0).
     std::vector<std::int32_t> monotonic;

@@ -51,7 +51,7 @@ inline constexpr double no_score = -std::numeric_limits<double>::infinity();
 // The best split found so far.
 struct Split {
     double score = no_score;
-    Index order = 0;  // of its column among those that the node searches
+    Index turn = 0;  // of its column among those that the node searches
     Index column = none;
     Rank last_left = 0;  // in a numeric column
     double cut = 0;      // instead, if the problem `splits_by_value`: no higher value goes left
@@ -59,8 +59,8 @@ struct Split {
     std::vector<Rank> subset;  // the ranks that go left in a categorical one, rising
 
     bool found() const { return score > no_score; }
-    bool loses_to(double other_score, Index other_order) const {
-        return other_score > score || (other_score == score && other_order < order);
+    bool loses_to(double other_score, Index other_turn) const {
+        return other_score > score || (other_score == score && other_turn < turn);
     }
 };
 

@@ -53,6 +53,7 @@ void Searcher::search(Context& context, Node& node, Range part, Split& best) {
     node_ = &node;
     scorer_ = &scorer;
     best_ = &best;
+    turns_ = Turns(problem_, node);
     sums_.make_room(ThresholdScan::scratch_size(problem_));
     if (problem_.uses_medians()) medians_.begin(node, scorer);
 
@@ -64,11 +65,14 @@ void Searcher::search(Context& context, Node& node, Range part, Split& best) {
     }
 
     Waiting by_rank, small, to_sort, to_cut;
-    for (Index order = part.begin; order < part.end && best.score < scorer.perfect_score(); ++order) {
-        if (is_sparse && order + 2 * columns_ahead < part.end) {
-            prefetch(&column_at(order + 2 * columns_ahead).levels);
-            prefetch(&column_at(order + 2 * columns_ahead).stored);
-            prefetch(problem_.ranks->sparse.by_column.data() + column_at(order + columns_ahead).stored.begin);
+    Index order = turns_.first(node, part);
+    for (Index left = part.size(); left > 0 && best.score < scorer.perfect_score(); --left) {
+        if (is_sparse && left > 2 * columns_ahead) {
+            const Column& soon = column_at(turns_.after(order, columns_ahead, part));
+            const Column& later = column_at(turns_.after(order, 2 * columns_ahead, part));
+            prefetch(&later.levels);
+            prefetch(&later.stored);
+            prefetch(problem_.ranks->sparse.by_column.data() + soon.stored.begin);
         }
         switch (way_for(order)) {
             case Way::own_table:
@@ -96,6 +100,7 @@ void Searcher::search(Context& context, Node& node, Range part, Split& best) {
                 if (to_cut.add(order) == lanes<double>) search_at_random(to_cut);
                 break;
         }
+        order = turns_.after(order, 1, part);
         if ((rows_since_poll_ += sample.size + 16) > rows_between_polls) {
             rows_since_poll_ = 0;
             context.check_interrupt();
@@ -363,9 +368,10 @@ bool Searcher::accept(Index order, const ThresholdScan& scan) {
 // No score counts as more than perfect, so stopping at a perfect one cannot change the result.
 bool Searcher::accept(Index order, double score) {
     score = std::min(score, scorer_->perfect_score());
-    if (!(score > forbidden) || !best_->loses_to(score, order)) return false;
+    const Index turn = turns_.of(order, node_->columns[order]);
+    if (!(score > forbidden) || !best_->loses_to(score, turn)) return false;
     best_->score = score;
-    best_->order = order;
+    best_->turn = turn;
     best_->column = node_->columns[order];
     return true;
 }

@@ -21,6 +21,7 @@
 #include "tree/subsets.hpp"
 #include "tree/survey.hpp"
 #include "tree/thresholds.hpp"
+#include "tree/turns.hpp"
 
 namespace brisk::tree {
 
@@ -83,6 +84,7 @@ class Searcher {
     Node* node_ = nullptr;
     const Scorer* scorer_ = nullptr;
     Split* best_ = nullptr;
+    Turns turns_;
     Index rows_since_poll_ = 0;
 
     Buffer<double> cells_;
