@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse, special
 
 from brisklearn._base.call import native_call
 from brisklearn._base.validation import as_matrix
@@ -94,3 +95,49 @@ def test_a_zero_coefficient_does_not_hide_infinity(form):
 def test_ctrl_c_stops_a_long_product():
     endless = np.broadcast_to(np.ones(300), (10**9, 300))
     assert_interruptible(lambda: linalg.gram(native_call(None), endless))
+
+
+@given(st.integers(1, 300), st.integers(1, 200), st.sampled_from([1, 3, 20]), dtypes, st.booleans())
+def test_affine_map_takes_sparse_columns(rows, depth, cols, dtype, centred):
+    rng = np.random.default_rng([rows, depth, cols])
+    X, B = half_zeros(rng, (rows, depth), dtype), rng.normal(size=(depth, cols)).astype(dtype)
+    centre, offset = rng.normal(size=depth) * centred, rng.normal(size=cols)
+    found = linalg.affine_map(native_call(None), sparse.csc_array(X), B, offset, centre if centred else None, dtype)
+    np.testing.assert_allclose(found, (X - centre) @ B + offset, rtol=0, atol=TOLERANCE[dtype] * 3)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array, sparse.csc_array])
+@pytest.mark.parametrize(("rows", "depth"), [(3, 40), (200, 3)])
+def test_affine_map_names_the_place_of_an_infinity(form, rows, depth):
+    X = np.ones((rows, depth))
+    X[2, 1] = np.inf
+    with pytest.raises(ValueError, match="infinity at row 2, column 1"):
+        linalg.affine_map(native_call(None), form(X), np.zeros((1, depth)).T)
+
+
+def test_affine_map_of_sparse_columns_has_the_same_bits_on_any_threads():
+    rng = np.random.default_rng(0)
+    X, B = sparse.csc_array(half_zeros(rng, (2000, 100), float)), rng.normal(size=(100, 1))
+    assert_same_bits_on_any_threads(lambda: linalg.affine_map(native_call(None), X, B))
+
+
+@given(st.integers(1, 200), st.integers(1, 20), dtypes, st.booleans(), st.sampled_from([0, 1, 1000]))
+def test_softmax_agrees_with_scipy(rows, cols, dtype, against_rest, scale):
+    scores = (scale * np.random.default_rng([rows, cols]).normal(size=(rows, cols))).astype(dtype)
+    z = scores.astype(float)
+    if cols == 1:
+        expected = special.log_expit(np.hstack([-z, z]))
+    else:
+        expected = special.log_softmax(special.log_expit(z) if against_rest else z, axis=1)
+    logarithms, shares = (
+        linalg.softmax(native_call(None), scores, against_rest=against_rest, logarithms=flag) for flag in (True, False)
+    )
+    assert shares.dtype == logarithms.dtype == dtype
+    tolerance = max(np.finfo(dtype).eps, 1e-12)
+    np.testing.assert_allclose(logarithms, expected, rtol=tolerance, atol=1e-15)
+    np.testing.assert_allclose(shares, np.exp(expected), rtol=tolerance, atol=1e-37)
+
+
+def test_softmax_keeps_the_logarithm_of_a_near_certainty():
+    found = linalg.softmax(native_call(None), np.array([[50.0]]), logarithms=True)
+    np.testing.assert_allclose(found, [[-50, -np.exp(-50)]], rtol=1e-14)

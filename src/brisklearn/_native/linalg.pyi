@@ -19,9 +19,15 @@ def bordered_gram(
 def affine_map(
     call: Call,
     X: Matrix,
-    B: Float64Array,
+    B: FloatArray,
     offset: Float64Array | None = None,
     centre: Float64Array | None = None,
     dtype: DTypeLike = ...,
 ) -> FloatArray:
-    """Return ``(X - centre) @ B + offset``, and reject NaN and infinity in X."""
+    """Return ``(X - centre) @ B + offset``, and reject NaN and infinity in X, which may also be CSC."""
+
+def softmax(call: Call, scores: FloatArray, *, against_rest: bool = False, logarithms: bool = False) -> FloatArray:
+    """Return probabilities from a column of scores for each class, or from one of log odds for the second of two.
+
+    With `against_rest`, each score is the log odds of its class against the rest.
+    """

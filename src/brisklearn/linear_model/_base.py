@@ -35,9 +35,9 @@ class LinearModel(Estimator):
     def _scores(self, X: MatrixLike) -> FloatArray:
         """Return a column for each row of `coef_`, or a vector if that is a vector."""
         set_by_hand = hasattr(self, "coef_") and not hasattr(self, "n_features_in_")
-        X = as_matrix(X, any_order=True) if set_by_hand else query_features(self, X, any_order=True)
+        X = as_matrix(X, for_product=True) if set_by_hand else query_features(self, X, for_product=True)
         coef = self._dense_coef()
-        factors = np.atleast_2d(coef).astype(np.float64, copy=False).T
+        factors = np.atleast_2d(coef if coef.dtype == np.float32 else coef.astype(np.float64, copy=False)).T
         offsets = np.full(factors.shape[1], self.intercept_, np.float64)
         dtype = np.float32 if X.dtype == coef.dtype == np.float32 else np.float64
         scores = linalg.affine_map(native_call(self.n_jobs), X, factors, offsets, dtype=dtype)
@@ -106,3 +106,9 @@ class LinearClassifier(ClassifierMixin, SparsifiableModel):
         """Return the class with the highest score for each row."""
         scores = self.decision_function(X)
         return self.classes_.take((scores > 0).view(np.int8) if scores.ndim == 1 else scores.argmax(axis=1))
+
+    def _probabilities(self, X: MatrixLike, *, against_rest: bool = False, logarithms: bool = False) -> FloatArray:
+        """Read the scores as log odds: of the classes against each other, or of each against the rest."""
+        scores = self.decision_function(X)
+        columns = scores.reshape(len(scores), -1)
+        return linalg.softmax(native_call(self.n_jobs), columns, against_rest=against_rest, logarithms=logarithms)

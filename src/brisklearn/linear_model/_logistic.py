@@ -5,7 +5,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
 
 from brisklearn._base import parameters as rules
 from brisklearn._base.estimator import fitting
@@ -180,7 +179,7 @@ class LogisticRegression(LinearClassifier):
             penalise_intercept=self.solver == "liblinear",
         )
         model = self._start(problem, weighted)
-        self.__dict__.pop("loss_curve_", None)
+        self._forget("loss_curve_")
         if self.solver == "gd":
             self.loss_curve_ = solve_by_descent(self, problem, model, self.max_iter, self.tol)
             steps = len(self.loss_curve_)
@@ -229,20 +228,11 @@ class LogisticRegression(LinearClassifier):
 
     def predict_proba(self, X: MatrixLike) -> FloatArray:
         """Return each row's probability of each class, in the order of `classes_`."""
-        scores = self.decision_function(X)
-        if scores.ndim == 1:
-            return np.asarray(special.expit(np.column_stack([-scores, scores])))
-        scores -= scores.max(axis=1, keepdims=True)
-        np.exp(scores, out=scores)
-        scores /= scores.sum(axis=1, keepdims=True)
-        return scores
+        return self._probabilities(X)
 
     def predict_log_proba(self, X: MatrixLike) -> FloatArray:
         """Return the logarithms of the probabilities, which stay finite where those round to 0."""
-        scores = self.decision_function(X)
-        if scores.ndim == 1:
-            return np.asarray(special.log_expit(np.column_stack([-scores, scores])))
-        return np.asarray(special.log_softmax(scores, axis=1))
+        return self._probabilities(X, logarithms=True)
 
     def _sklearn_parameters(self, accepted: set[str]) -> dict[str, Any]:
         strength, l1_ratio = self._penalty()

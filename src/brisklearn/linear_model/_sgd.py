@@ -4,7 +4,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, log_expit, softmax
 from sklearn.utils.metaestimators import available_if
 
 from brisklearn._base.estimator import fitting
@@ -185,11 +184,11 @@ class SGDClassifier(LinearClassifier, BaseSGD):
     @available_if(_has_probabilities)
     def predict_proba(self, X: MatrixLike) -> FloatArray:
         """Return the probability of each class. Only "log_loss" and "modified_huber" give one."""
+        if self.loss == "log_loss":
+            return self._probabilities(X, against_rest=True)
         scores = self.decision_function(X)
         if scores.ndim == 1:
             scores = np.column_stack([-scores, scores])
-        if self.loss == "log_loss":
-            return np.asarray(expit(scores) if len(self.classes_) == 2 else softmax(log_expit(scores), axis=1))
         shares = np.clip(scores, -1, 1) + 1
         shares[~shares.any(axis=1)] = 1
         return np.asarray(shares / shares.sum(axis=1, keepdims=True))
@@ -197,6 +196,8 @@ class SGDClassifier(LinearClassifier, BaseSGD):
     @available_if(_has_probabilities)
     def predict_log_proba(self, X: MatrixLike) -> FloatArray:
         """Return the logarithm of `predict_proba`."""
+        if self.loss == "log_loss":
+            return self._probabilities(X, against_rest=True, logarithms=True)
         with np.errstate(divide="ignore"):
             return np.asarray(np.log(self.predict_proba(X)))
 

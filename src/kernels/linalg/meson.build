@@ -4,6 +4,8 @@ kernel_sources += files(
   'gram.cpp',
   'moments.cpp',
   'product.cpp',
+  'row_major_copy.cpp',
+  'softmax.cpp',
   'sparse_gram.cpp',
   'sparse_product.cpp',
   'take_columns.cpp',

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/simd.hpp"
+#include "core/square.hpp"
 
 namespace brisk {
 namespace {
@@ -10,21 +11,32 @@ namespace {
 // Enough independent sums to hide the latency of a multiply-add.
 constexpr int streams = 4;
 
-template <int Rows, class T>
-void multiply_rows(Dense<const T> a, Index first, const T* b, T* c) {
-    Batch<T> sums[Rows];
-    for (int r = 0; r < Rows; ++r) sums[r] = Batch<T>(0);
-    const auto add_columns = [&](Index j, Batch<T> factor) {
-        for (int r = 0; r < Rows; ++r) sums[r] = xsimd::fma(load(a.row(first + r) + j), factor, sums[r]);
-    };
-    Index j = 0;
-    for (; j + lanes<T> <= a.cols; j += lanes<T>) add_columns(j, load(b + j));
-    if (j < a.cols) {
-        // The last vector overlaps the one before, so as not to read past the row.
-        const Index last = std::max<Index>(a.cols - lanes<T>, 0);
-        add_columns(last, xsimd::select(lane_numbers<T>() >= static_cast<T>(j - last), load(b + last), Batch<T>(0)));
+// The sum of each of a square of vectors, which it overwrites. xsimd's haddp misorders float32's on AVX-512.
+template <class T>
+XSIMD_INLINE Batch<T> sum_each(Batch<T>* vectors) {
+    for (Index half = lanes<T> / 2; half > 0; half /= 2) {
+        for (Index i = 0; i < half; ++i) {
+            const Batch<T> a = vectors[i], b = vectors[half + i];
+            vectors[i] = detail::interleave<0>(a, b) + detail::interleave<1>(a, b);
+        }
     }
-    for (int r = 0; r < Rows; ++r) c[first + r] = xsimd::reduce_add(sums[r]);
+    return vectors[0];
+}
+
+// The products of `b` with some rows, not yet summed across the lanes. The last row stands in for any past it.
+template <class T>
+XSIMD_INLINE void multiply_rows(Dense<const T> a, Index first, const T* b, Batch<T> tail, Batch<T>* out) {
+    const T* rows[streams];
+    Batch<T> sums[streams];
+    const Index last = std::max<Index>(a.cols - lanes<T>, 0);
+    for (int r = 0; r < streams; ++r) {
+        rows[r] = a.row(std::min(first + r, a.rows - 1));
+        sums[r] = load(rows[r] + last) * tail;
+    }
+    for (Index j = 0; j < last; j += lanes<T>) {
+        for (int r = 0; r < streams; ++r) sums[r] = xsimd::fma(load(rows[r] + j), load(b + j), sums[r]);
+    }
+    std::copy_n(sums, streams, out);
 }
 
 template <int Rows>
@@ -56,9 +68,23 @@ double inner_product(Span<const double> a, Span<const double> b) {
 
 template <class T>
 void multiply_vector(Exactly<Dense<const T>> a, const T* b, T* c) {
-    Index i = 0;
-    for (; i + streams <= a.rows; i += streams) multiply_rows<streams>(a, i, b, c);
-    for (; i < a.rows; ++i) multiply_rows<1>(a, i, b, c);
+    // The last vector of a row overlaps the one before, so as not to read past the row.
+    const Index last = std::max<Index>(a.cols - lanes<T>, 0);
+    const auto is_new = lane_numbers<T>() >= static_cast<T>(padded<T>(last) - last);
+    const Batch<T> tail = xsimd::select(is_new, load(b + last), Batch<T>(0));
+
+    // Summing across the lanes is several times cheaper for a vector's worth of rows at once.
+    constexpr Index group = std::max<Index>(streams, lanes<T>);
+    Batch<T> sums[group];
+    std::fill_n(sums, group, Batch<T>(0));
+    for (Index i = 0; i < a.rows; i += group) {
+        const Index count = std::min(group, a.rows - i);
+        for (Index r = 0; r < count; r += streams) multiply_rows(a, i + r, b, tail, sums + r);
+        for (Index r = 0; r < count; r += lanes<T>) {
+            const Batch<T> totals = sum_each(sums + r);
+            r + lanes<T> <= count ? store(c + i + r, totals) : store_first(c + i + r, count - r, totals);
+        }
+    }
 }
 
 void add_transposed_vector(Dense<const double> a, const double* b, double* c) {

@@ -8,7 +8,8 @@ namespace brisk {
 
 double inner_product(Span<const double> a, Span<const double> b);
 
-// c = a b, for a row-major `a`. If its rows are shorter than a vector, they and `b` are padded with zeros.
+// c = a b, for a row-major `a`. If its rows are shorter than a vector, a whole one is read from each,
+// and `b` is padded with zeros.
 template <class T>
 void multiply_vector(Exactly<Dense<const T>> a, const T* b, T* c);
 
