@@ -244,3 +244,16 @@ def test_bad_input_names_its_cause(call, cause):
 def test_verbose_shows_the_epochs(capsys):
     SGDRegressor(max_iter=7, tol=None, verbose=1).fit(X, Y)
     assert "7/7" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("early_stopping", [False, True])
+def test_a_matrix_too_large_to_copy_gives_the_model_of_its_rows(early_stopping):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=2 * 34_000)
+    # Overlapping windows, so that 270 MB take no memory. The elements of a row are not adjacent.
+    X = np.lib.stride_tricks.as_strided(values, (34_000, 1000), (8, 16), writeable=False)
+    weights = np.arange(len(X)) % 40 == 0
+    options = {"max_iter": 2, "tol": None, "random_state": 0, "early_stopping": early_stopping}
+    found = SGDRegressor(**options).fit(X, values[: len(X)], sample_weight=weights)
+    expected = SGDRegressor(**options).fit(X[weights], values[: len(X)][weights])
+    np.testing.assert_array_equal(found.coef_, expected.coef_)

@@ -5,14 +5,11 @@
 #include <type_traits>
 
 #include "core/errors.hpp"
-#include "core/parallel.hpp"
 #include "core/simd.hpp"
+#include "linalg/row_major_copy.hpp"
 
 namespace brisk::sgd {
 namespace {
-
-// Small beside the memory of any machine. A larger matrix is read where it lies.
-constexpr Index most_bytes_copied = Index{256} << 20;
 
 // Further into a row, the processor's own prefetching has taken over.
 constexpr Index most_bytes_prefetched = 16 * cache_line;
@@ -51,19 +48,7 @@ const T* as_type(const Source* source, Index count, Buffer<T>& scratch) {
 
 }  // namespace
 
-RowMajor::RowMajor(Context& context, const Matrix& x) : matrix_(x) {
-    if (x.is_sparse()) return;
-    x.visit_dense([&](auto form) {
-        using T = typename decltype(form)::Value;
-        if (form.col_stride == 1 || x.stored() > most_bytes_copied / Index{sizeof(T)}) return;
-        const Dense<T> out = row_major(copy_.emplace<Buffer<T>>(x.stored()).data(), x.rows(), x.cols());
-        const Chunks chunks(x.rows(), grain_for(0.5 * static_cast<double>(x.cols())), Chunks::default_most, lanes<T>);
-        parallel_for(context, chunks, [&](Range rows, int) { copy_rows(x, rows, out.row_slice(rows)); });
-        matrix_ = out;
-    });
-}
-
-RowReader::RowReader(const Matrix& x, Scaling scaling) : x_(x), scaling_(scaling) {
+RowReader::RowReader(const Matrix& x, Scaling scaling) : x_(x), held_{x, {}}, scaling_(scaling) {
     require(x.cols() <= std::numeric_limits<std::int32_t>::max(), "X may have at most 2**31 - 1 columns.");
     require(scaling.centre.size() == scaling.unit.size() && (scaling.unit.empty() || scaling.unit.size() == x.cols()),
             "The model's scaling does not fit the ", x.cols(), " columns of X.");
@@ -77,15 +62,29 @@ RowReader::RowReader(const Matrix& x, Scaling scaling) : x_(x), scaling_(scaling
     }
 }
 
+void RowReader::hold(Context& context, Span<const std::int32_t> rows) {
+    held_places_.make_room(x_.rows());
+    held_places_.fill(0);
+    for (const std::int32_t i : rows) held_places_[i] = 1;
+    Buffer<std::int32_t> rising(rows.size() + 1);
+    std::int32_t count = 0;
+    for (std::int32_t i = 0; i < x_.rows(); ++i) {
+        rising[count] = i;
+        const std::int32_t is_held = std::exchange(held_places_[i], count);
+        count += is_held;
+    }
+    gather_rows(context, x_, {rising.data(), count}, held_);
+}
+
 void RowReader::prefetch(Index i) const {
-    x_.visit([i](auto form) { prefetch_row(form, i); });
+    held_.view.visit([place = place_of(i)](auto form) { prefetch_row(form, place); });
 }
 
 DenseRow RowReader::dense_row(Index i) {
-    const Index size = x_.cols();
-    const double* values = x_.visit_dense([&](auto form) -> const double* {
-        if (form.col_stride == 1) return as_type(form.row(i), size, values_);
-        for (Index j = 0; j < size; ++j) values_[j] = form(i, j);
+    const Index size = x_.cols(), place = place_of(i);
+    const double* values = held_.view.visit_dense([&](auto form) -> const double* {
+        if (form.col_stride == 1) return as_type(form.row(place), size, values_);
+        for (Index j = 0; j < size; ++j) values_[j] = form(place, j);
         return values_.data();
     });
     if (scaling_.unit.empty()) return {values, size};

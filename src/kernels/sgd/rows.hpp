@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <variant>
 #include <vector>
 
 #include "core/buffer.hpp"
+#include "linalg/owned_matrix.hpp"
 #include "sgd/options.hpp"
 
 namespace brisk::sgd {
@@ -26,19 +26,6 @@ struct SparseRow {
     Index column(Index k) const { return columns[k]; }
 };
 
-// A row of a matrix in Fortran order costs a cache miss for each element, which makes an epoch ten
-// times slower. This holds a row-major copy of such a matrix, unless memory could be a concern.
-class RowMajor {
-  public:
-    RowMajor(Context& context, const Matrix& x);
-
-    const Matrix& matrix() const { return matrix_; }
-
-  private:
-    std::variant<Buffer<float>, Buffer<double>> copy_;
-    Matrix matrix_;
-};
-
 // Points into the matrix where it can, and otherwise converts. A row lasts until the next is read.
 class RowReader {
   public:
@@ -51,10 +38,14 @@ class RowReader {
         visitor([this](Index i) { return dense_row(i); });
     }
 
+    // Until the next call only these rows will be read, so a row-major copy is made of them.
+    void hold(Context& context, Span<const std::int32_t> rows);
+
     // Shuffled rows are far apart, so ask for each a few rows before it is needed.
     void prefetch(Index i) const;
 
   private:
+    Index place_of(Index i) const { return held_places_.empty() ? i : held_places_[i]; }
     DenseRow dense_row(Index i);
     SparseRow sparse_row(Index i);
 
@@ -62,6 +53,8 @@ class RowReader {
     SparseRow scaled_sparse_row(const Form& x, Range entries);
 
     Matrix x_;
+    OwnedMatrix held_;                  // where rows are read from: at first, `x_` itself
+    Buffer<std::int32_t> held_places_;  // the position there of each row of `x_` that is held
     Scaling scaling_;
     std::vector<std::int32_t> centred_;  // the columns whose centre is not 0
     Buffer<std::int32_t> places_;        // the position of each of those among them

@@ -9,6 +9,7 @@
 #include "core/errors.hpp"
 #include "core/parallel.hpp"
 #include "core/random.hpp"
+#include "linalg/row_major_copy.hpp"
 #include "sgd/group.hpp"
 
 namespace brisk::sgd {
@@ -19,6 +20,10 @@ constexpr Index block_rows = 64;
 
 // About the latency of memory, in steps on short rows.
 constexpr Index rows_ahead = 4;
+
+// A large matrix in Fortran order is copied a piece of an epoch at a time. Each piece takes a pass
+// over all of it, so with more than this many, they grow instead.
+constexpr Index most_pieces = 4;
 
 // The adaptive rule divides the rate by the first of these until it is below the second.
 constexpr double rate_divisor = 5;
@@ -42,18 +47,31 @@ Index blocks_between_decays(const Problem& problem, const Options& options) {
     return ceil_div(16 * problem.x.cols(), block_rows * row_length);
 }
 
+// The rows of an epoch that are copied at a time, or 0 if they are read where they lie. Several groups
+// would each need a copy, and they have more to do for each miss of the cache.
+Index rows_a_piece(const Problem& problem) {
+    const Index pieces = std::min(ceil_div(scattered_bytes(problem.x), most_bytes_copied), most_pieces);
+    if (pieces == 0 || problem.own_class_weights.size() > width<Vector>) return 0;
+    return round_up(ceil_div(problem.rows.size(), pieces), block_rows);
+}
+
 template <class V>
 void run_epoch(Context& context, const Problem& problem, const Options& options, Span<const std::int32_t> order, V pace,
                bool keeps_loss, RowReader& reader, Group<V>& group) {
-    const Index decay_period = blocks_between_decays(problem, options);
+    const Index decay_period = blocks_between_decays(problem, options), piece = rows_a_piece(problem);
     reader.visit([&](auto read_row) {
+        Index readable = piece > 0 ? 0 : order.size();
         for (Index first = 0, block = 1; first < order.size(); first += block_rows, ++block) {
             context.check_interrupt();
+            if (first == readable) {
+                readable = std::min(first + piece, order.size());
+                reader.hold(context, order.slice({first, readable}));
+            }
             const FlushDenormals flush;
             double rates[block_rows];
             fill_rates(options.schedule, group.step_number(), rates);
-            for (Index k = first; k < std::min(first + block_rows, order.size()); ++k) {
-                const Index later = order[std::min(k + rows_ahead, order.size() - 1)];
+            for (Index k = first; k < std::min(first + block_rows, readable); ++k) {
+                const Index later = order[std::min(k + rows_ahead, readable - 1)];
                 reader.prefetch(later);
                 problem.labels.empty() ? prefetch(&problem.targets[later]) : prefetch(&problem.labels[later]);
                 group.learn(order[k], read_row(order[k]), pace * rates[k - first], keeps_loss);
@@ -66,10 +84,10 @@ void run_epoch(Context& context, const Problem& problem, const Options& options,
 
 // The share of the validation rows that a classifier gets wrong, or 1 - R^2 of a regressor.
 template <class V>
-V validation_error(Context& context, const Problem& problem, RowReader& reader, Group<V>& group) {
+V validation_error(Context& context, const Problem& problem, Group<V>& group) {
     V errors(0), mean(0), spread(0);
     double total = 0;
-    reader.visit([&](auto read_row) {
+    RowReader(problem.x, problem.scaling).visit([&](auto read_row) {
         for (Index k = 0; k < problem.validation.size(); ++k) {
             if (k % block_rows == 0) context.check_interrupt();
             const Index i = problem.validation[k];
@@ -128,7 +146,7 @@ Outcome train_group(Context& context, const Problem& problem, const Options& opt
         run_epoch(context, problem, options, order, read<V>(paces), may_stop && watches_objective, reader, group);
         ++outcome.epochs;
 
-        const V errors = !watches_objective ? validation_error(context, problem, reader, group)
+        const V errors = !watches_objective ? validation_error(context, problem, group)
                          : may_stop         ? group.take_objective(problem.rows.size())
                                             : V(0);
         for (Index m = models.begin, k = 0; m < models.end; ++m, ++k) {
@@ -166,9 +184,9 @@ void check(const Problem& problem, const Options& options, Models current, Model
 
 Outcome train(Context& context, const Problem& given, const Options& options, Models current, Models average) {
     check(given, options, current, average);
-    const RowMajor rows(context, given.x);
+    const OwnedMatrix rows = row_major_if_small(context, given.x);
     Problem problem = given;
-    problem.x = rows.matrix();
+    problem.x = rows.view;
 
     const Index count = current.intercepts.size();
     const Index groups = ceil_div(count, width<Vector>);

@@ -83,12 +83,11 @@ class Weights {
 
     // After `settle`.
     V penalty(double l1, double l2) const {
-        V sum(0);
-        for (Index j = 0; j < features_; ++j) {
-            const V size = xsimd::abs(read<V>(&values_[j * width<V>])) * unit_at<V>(j);
-            sum += size * (l1 + l2 / 2 * size);
-        }
-        return sum;
+        return sum_over_entries<V>(any_row(), [&](Index j, auto x) {
+            using U = decltype(x);
+            const U size = xsimd::abs(read<U>(&values_[j * width<V>])) * unit_at<U>(j);
+            return size * (l1 + l2 / 2 * size);
+        });
     }
 
   private:
@@ -109,11 +108,13 @@ class Weights {
         return width<V> == 1 ? read<U>(&units_[j]) : U(units_[j]);
     }
 
+    // A row with every column, for loops that do not look at its values.
+    DenseRow any_row() const { return {values_.data(), features_}; }
+
     // Calls body(column, unit) as `for_each_entry` would on a dense row of the units.
     template <class Body>
     void for_each_feature(Body body) {
-        const DenseRow any_row{values_.data(), features_};
-        for_each_entry<V>(any_row, [&](Index j, auto x) { body(j, unit_at<decltype(x)>(j)); });
+        for_each_entry<V>(any_row(), [&](Index j, auto x) { body(j, unit_at<decltype(x)>(j)); });
     }
 
     template <class U>
