@@ -213,3 +213,29 @@ def test_attributes_have_scikit_learns_shapes(name, targets, fit_intercept, shap
 def test_threads_do_not_change_the_bits():
     X, y = regression(20_000, 30)
     assert_same_bits_on_any_threads(lambda: model_of(LinearRegression().fit(X, y)))
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize(("spread", "iterates"), [(0, True), (3, False)])
+def test_sparse_data_is_factored_only_if_iteration_is_slow(spread, iterates):
+    rng = np.random.default_rng(0)
+    X = sparse.csr_array(sparse.random_array((3000, 500), density=0.01, rng=rng) * 10 ** (spread * rng.random(500)))
+    y = rng.normal(size=3000)
+    found, expected = LinearRegression().fit(X, y), LinearRegression().fit(X.toarray(), y)
+    assert (found.n_iter_ > 1) == iterates
+    np.testing.assert_allclose(found.coef_, expected.coef_, atol=1e-7)
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("unit", [1, 1e2, 1e4, 1e7])
+def test_wide_sparse_ridge_reaches_its_optimum_with_some_columns_in_other_units(unit):
+    X, y = documents(rows=300, cols=8000)
+    X = sparse.hstack([X, unit * np.random.default_rng(0).normal(size=(300, 3)) * [1, 3, 10]], format="csr")
+    found, expected = Ridge().fit(X, y), Ridge().fit(X.toarray(), y)
+    np.testing.assert_allclose(found.predict(X), expected.predict(X), atol=5e-3)
+
+
+def test_nan_keeps_its_column_number_among_empty_columns():
+    X = sparse.csr_array(([1.0, np.nan, 2.0], ([0, 1, 2], [5, 4000, 7])), shape=(3, 5000))
+    with pytest.raises(ValueError, match="NaN at row 1, column 4000"):
+        Ridge().fit(X, [1, 2, 3])

@@ -6,6 +6,10 @@ from scipy import optimize
 from sklearn import datasets, svm
 from sklearn.exceptions import ConvergenceWarning
 
+from brisklearn._base.call import native_call
+from brisklearn._base.validation import as_matrix
+from brisklearn._native import descent as kernels
+from brisklearn.linear_model._problem import Problem
 from brisklearn.reference import descent as reference
 from brisklearn.svm import LinearSVC
 from tests.descent.problems import classification, documents, model_of, worst_violation
@@ -21,16 +25,15 @@ LOSS = reference.squared_hinge_loss
     st.integers(1, 40),
     st.sampled_from([2, 3, 11]),
     st.sampled_from(["l1", "l2"]),
-    st.booleans(),
     st.sampled_from([0.01, 1.0]),
     st.sampled_from(list(FORMS)),
     st.booleans(),
     st.booleans(),
 )
-def test_the_squared_hinge_reaches_its_optimum(rows, cols, classes, penalty, dual, C, form, weighted, intercept):
+def test_the_squared_hinge_reaches_its_optimum(rows, cols, classes, penalty, C, form, weighted, intercept):
     X, y = classification(rows, cols, classes)
     weights = np.random.default_rng(0).random(rows) * 2 if weighted else None
-    model = LinearSVC(penalty, dual=dual, C=C, fit_intercept=intercept, tol=1e-10, random_state=0)
+    model = LinearSVC(penalty, C=C, fit_intercept=intercept, tol=1e-10)
     model.fit(FORMS[form](X), y, weights)
     assert worst_violation(model, X, y, LOSS, (penalty == "l2") / C, (penalty == "l1") / C, weights, True) < 1e-6
 
@@ -63,20 +66,36 @@ def test_weights_and_intercept_agree_with_liblinear(loss, classes, form):
 
 
 @kernel
+@pytest.mark.parametrize("loss", ["hinge", "squared_hinge"])
+@pytest.mark.parametrize("classes", [2, 11])
+@pytest.mark.parametrize("form", list(FORMS))
+def test_the_dual_solver_agrees_with_the_others(loss, classes, form):
+    X, y = classification(60, 11, classes)
+    weights, outputs = np.arange(60) % 4 / 2 + (np.arange(60) < 11), classes if classes > 2 else 1
+    own_factors = 1.0 + np.arange(outputs) if outputs > 1 else None
+    matrix, labels = as_matrix(FORMS[form](X)), y.astype(np.int32)
+    problem = Problem(matrix, labels, loss, outputs, weights, own_factors, l2=30, penalise_intercept=True)
+    found, expected = problem.zero_model(), problem.zero_model()
+    assert kernels.minimise_dual(native_call(None), problem, found, 100_000, 1e-8, 0)[1]
+    other = kernels.minimise_hinge if loss == "hinge" else kernels.minimise_newton
+    other(native_call(None), problem, expected, 100, 1e-12)
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+@kernel
 @pytest.mark.parametrize("options", [{"dual": True}, {"dual": False}, {"loss": "hinge"}])
 def test_threads_do_not_change_the_bits(options):
     X, y = documents(classes=20)
     assert_same_bits_on_any_threads(lambda: model_of(LinearSVC(**options, tol=1e-2, random_state=0).fit(X, y)))
 
 
-@pytest.mark.parametrize("dual", [False, True])
 @pytest.mark.parametrize("load", [datasets.load_breast_cancer, datasets.load_wine])
-def test_unscaled_features_converge_by_default(load, dual):
+def test_unscaled_features_converge_by_default(load):
     X, y = load(return_X_y=True)
     closest = LinearSVC(tol=1e-12).fit(X, y)
     assert worst_violation(closest, X, y, LOSS, 1.0, penalise_intercept=True) < 1e-6
     evaluate = reference.objective(X, y, LOSS, 1.0, penalise_intercept=True)
-    found = LinearSVC(dual=dual, random_state=0).fit(X, y)
+    found = LinearSVC().fit(X, y)
     assert evaluate(model_of(found))[0] == pytest.approx(evaluate(model_of(closest))[0], rel=1e-5)
 
 
@@ -106,6 +125,29 @@ def test_the_hinge_reaches_its_optimum(form, rows, cols, classes, intercept):
 
 
 @kernel
+@pytest.mark.parametrize("form", ["c", "csr"])
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("intercept", [False, True])
+def test_the_rows_near_the_margin_give_the_optimum_of_all(form, classes, intercept):
+    X, y = classification(2000, 7, classes)
+    X[:, :classes] += 3 * np.eye(classes)[y]
+    weights = np.arange(2000) % 5 / 2
+    model = LinearSVC(loss="hinge", fit_intercept=intercept, tol=1e-11).fit(FORMS[form](X), y, weights)
+    assert_hinge_is_optimal(model, X, y, weights)
+
+
+@kernel
+@pytest.mark.parametrize("seed", range(4))
+def test_a_bad_guess_at_those_rows_does_no_harm(seed):
+    X, y = classification(2000, 3)
+    problem = Problem(X, y.astype(np.int32), "hinge", l2=1, penalise_intercept=True)
+    expected = np.column_stack(reference.hinge_svc(X, y, tol=1e-10))
+    model = expected + np.random.default_rng(seed).normal(size=(1, 4)) / 3**seed
+    assert kernels.minimise_hinge(native_call(None), problem, model, 100, 1e-9)[1]
+    np.testing.assert_allclose(model, expected, atol=1e-4)
+
+
+@kernel
 @pytest.mark.parametrize("classes", [2, 3])
 def test_the_hinge_agrees_with_the_reference(classes):
     X, y = classification(classes=classes)
@@ -113,13 +155,12 @@ def test_the_hinge_agrees_with_the_reference(classes):
     np.testing.assert_allclose(model_of(LinearSVC(loss="hinge", C=0.5, tol=1e-9).fit(X, y)), expected, atol=1e-4)
 
 
-@pytest.mark.parametrize("dual", ["auto", True])
 @pytest.mark.parametrize("load", [datasets.load_breast_cancer, datasets.load_wine, datasets.load_iris])
-def test_the_hinge_converges_on_unscaled_features_by_default(load, dual):
+def test_the_hinge_converges_on_unscaled_features_by_default(load):
     X, y = load(return_X_y=True)
     closest = LinearSVC(loss="hinge", tol=1e-11).fit(X, y)
     assert_hinge_is_optimal(closest, X, y, np.ones(len(y)))
-    found = LinearSVC(loss="hinge", dual=dual, random_state=0).fit(X, y)
+    found = LinearSVC(loss="hinge").fit(X, y)
     np.testing.assert_allclose(found.decision_function(X), closest.decision_function(X), atol=0.05)
 
 
@@ -187,13 +228,9 @@ def test_rows_of_zeros_do_not_stall_the_hinge():
     assert model.coef_ == pytest.approx(0.5)
 
 
-@pytest.mark.parametrize(
-    ("options", "message"),
-    [({"penalty": "l1", "loss": "hinge"}, "not supported"), ({"multi_class": "crammer_singer"}, "must be 'ovr'")],
-)
-def test_what_is_not_supported_is_refused(options, message):
-    with pytest.raises(ValueError, match=message):
-        LinearSVC(**options).fit(*classification())
+def test_the_hinge_with_an_l1_penalty_is_refused():
+    with pytest.raises(ValueError, match="not supported"):
+        LinearSVC("l1", "hinge").fit(*classification())
 
 
 def test_ctrl_c_stops_the_dual_solver():

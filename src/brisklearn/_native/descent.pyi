@@ -5,7 +5,9 @@ from brisklearn.linear_model._problem import Problem
 # A model has a row for each output: its coefficients, and last that of the constant column.
 # The solvers start from it, and overwrite it.
 
-def minimise_newton(call: Call, problem: Problem, model: Float64Array, max_iter: int, tol: float) -> tuple[int, bool]:
+def minimise_newton(
+    call: Call, problem: Problem, model: Float64Array, max_iter: int, tol: float, passes_a_step: int | None = None
+) -> tuple[int, bool]:
     """Return the number of steps, and whether they converged."""
 
 def minimise_dual(
@@ -13,8 +15,18 @@ def minimise_dual(
 ) -> tuple[int, bool]:
     """Return the number of passes, and whether they converged. This one always starts from 0."""
 
-def minimise_interior(call: Call, problem: Problem, model: Float64Array, max_iter: int, tol: float) -> tuple[int, bool]:
-    """Return the number of steps, and whether they converged."""
+def minimise_joint_dual(
+    call: Call, problem: Problem, model: Float64Array, max_iter: int, tol: float, seed: int
+) -> tuple[int, bool]:
+    """As `minimise_dual`, for Crammer and Singer's machine."""
+
+def minimise_hinge(call: Call, problem: Problem, model: Float64Array, max_iter: int, tol: float) -> tuple[int, bool]:
+    """Return the number of interior-point steps, and whether they converged."""
+
+def minimise_joint_interior(
+    call: Call, problem: Problem, model: Float64Array, max_iter: int, tol: float
+) -> tuple[int, bool]:
+    """As `minimise_hinge`, for Crammer and Singer's machine. This one always starts from 0."""
 
 def descend(
     call: Call, problem: Problem, model: Float64Array, max_iter: int, tol: float, rate: float

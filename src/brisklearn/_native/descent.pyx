@@ -29,9 +29,10 @@ cdef extern from "descent/problem.hpp" namespace "brisk::descent" nogil:
         double constant
         bint penalise_intercept
 
-    cdef struct Stopping:
+    cdef cppclass Stopping:
         Index max_iterations
         double tolerance
+        Index passes_a_step
 
     cdef struct Outcome:
         Index iterations
@@ -50,8 +51,17 @@ cdef extern from "descent/dual.hpp" nogil:
     ) except +
 
 
-cdef extern from "descent/interior_point.hpp" nogil:
-    Outcome _minimise_interior "brisk::descent::minimise_interior"(
+cdef extern from "descent/crammer_singer.hpp" nogil:
+    Outcome _minimise_joint_dual "brisk::descent::minimise_joint_dual"(
+        Context&, const Problem&, const Stopping&, uint64_t, Dense[double]
+    ) except +
+    Outcome _minimise_joint_interior "brisk::descent::minimise_joint_interior"(
+        Context&, const Problem&, const Stopping&, Dense[double]
+    ) except +
+
+
+cdef extern from "descent/near_margin.hpp" nogil:
+    Outcome _minimise_hinge "brisk::descent::minimise_hinge"(
         Context&, const Problem&, const Stopping&, Dense[double]
     ) except +
 
@@ -99,11 +109,13 @@ cdef Stopping stopping_at(Index max_iter, double tol) noexcept:
     return stopping
 
 
-def minimise_newton(Call call not None, problem, model, Index max_iter, double tol):
+def minimise_newton(Call call not None, problem, model, Index max_iter, double tol, passes_a_step=None):
     cdef Problem native = read_problem(problem)
     cdef Dense[double] w = write_dense[double](model)
     cdef Stopping stopping = stopping_at(max_iter, tol)
     cdef Outcome outcome
+    if passes_a_step is not None:
+        stopping.passes_a_step = passes_a_step
     with nogil:
         outcome = _minimise_newton(call.context[0], native, stopping, w)
     return outcome.iterations, outcome.converged
@@ -119,13 +131,33 @@ def minimise_dual(Call call not None, problem, model, Index max_iter, double tol
     return outcome.iterations, outcome.converged
 
 
-def minimise_interior(Call call not None, problem, model, Index max_iter, double tol):
+def minimise_joint_dual(Call call not None, problem, model, Index max_iter, double tol, uint64_t seed):
     cdef Problem native = read_problem(problem)
     cdef Dense[double] w = write_dense[double](model)
     cdef Stopping stopping = stopping_at(max_iter, tol)
     cdef Outcome outcome
     with nogil:
-        outcome = _minimise_interior(call.context[0], native, stopping, w)
+        outcome = _minimise_joint_dual(call.context[0], native, stopping, seed, w)
+    return outcome.iterations, outcome.converged
+
+
+def minimise_hinge(Call call not None, problem, model, Index max_iter, double tol):
+    cdef Problem native = read_problem(problem)
+    cdef Dense[double] w = write_dense[double](model)
+    cdef Stopping stopping = stopping_at(max_iter, tol)
+    cdef Outcome outcome
+    with nogil:
+        outcome = _minimise_hinge(call.context[0], native, stopping, w)
+    return outcome.iterations, outcome.converged
+
+
+def minimise_joint_interior(Call call not None, problem, model, Index max_iter, double tol):
+    cdef Problem native = read_problem(problem)
+    cdef Dense[double] w = write_dense[double](model)
+    cdef Stopping stopping = stopping_at(max_iter, tol)
+    cdef Outcome outcome
+    with nogil:
+        outcome = _minimise_joint_interior(call.context[0], native, stopping, w)
     return outcome.iterations, outcome.converged
 
 

@@ -11,14 +11,17 @@ from brisklearn._base import parameters as rules
 from brisklearn._base.call import native_call
 from brisklearn._base.estimator import fitting
 from brisklearn._base.lapack import lapack_threads
-from brisklearn._base.types import Float64Array, Matrix, MatrixLike, RandomStateLike
+from brisklearn._base.types import Float64Array, Matrix, MatrixLike, RandomStateLike, SparseMatrix
 from brisklearn._base.validation import regression_targets, sample_weights, training_features
+from brisklearn._native import descent as kernels
 from brisklearn.linear_model._base import LinearRegressor
 from brisklearn.linear_model._centred import TallData, WideData
 from brisklearn.linear_model._direct import DirectSolver
 from brisklearn.linear_model._problem import (
     LEARNING_RATE,
     Problem,
+    StandardisedTargets,
+    call_for,
     require_default_rate,
     solve_by_descent,
     solve_by_newton,
@@ -33,8 +36,19 @@ _NEWTON_STEPS = 100
 _DIRECT_RIDGE_COLS = 300
 _DIRECT_PLAIN_COLS = 2000
 
-# It is also solved directly while columns**3 is within this times its entries: a few dozen passes.
-_FACTORING_AN_ENTRY = 3000
+# Factoring takes about as long as ``columns**3 / entries`` over this many passes.
+_FACTORING_A_PASS = 30
+
+# It is also solved directly where that is a few dozen passes.
+_CHEAP_PASSES = 50
+
+# Otherwise iteration gets as long as factoring would take, to reach the digits that factoring would.
+_TRIAL_STEPS = 2
+_TRIAL_TOLERANCE = 1e-8
+
+
+def _passes_of_factoring(X: SparseMatrix) -> int:
+    return int(X.shape[1] ** 3 // (_FACTORING_A_PASS * max(X.nnz, 1)))
 
 
 class _LeastSquares(MultiOutputMixin, LinearRegressor):
@@ -62,13 +76,15 @@ class _LeastSquares(MultiOutputMixin, LinearRegressor):
     ) -> tuple[int, bool]:
         """Set `coef_` and `intercept_`. Return the number of steps, and whether the solve was direct."""
         Y, weights = y.reshape(len(y), -1), sample_weights(sample_weight, len(y))
-        for stale in ("loss_curve_", "rank_", "singular_"):
-            self.__dict__.pop(stale, None)
+        self._forget("loss_curve_", "rank_", "singular_")
+        problem = Problem(X, Y, "squared", Y.shape[1], weights, constant=self.fit_intercept)
         direct = self.solver != "gd" and self._suits_direct_solve(X, alphas)
-        if direct:
-            model, steps = self._solve_directly(X, Y, weights, alphas), 1
+        if not direct:
+            model, steps = self._iterate(problem, alphas)
+        elif not (self.positive or alphas.any()) and (found := self._try_iterating(problem)):
+            (model, steps), direct = found, False
         else:
-            model, steps = self._iterate(Problem(X, Y, "squared", weights=weights, constant=self.fit_intercept), alphas)
+            model, steps = self._solve_directly(X, Y, weights, alphas), 1
         rows = 0 if y.ndim == 1 else slice(None)
         self.coef_ = model[rows, :-1].astype(X.dtype)
         self.intercept_ = model[:, -1].astype(X.dtype)[rows] if self.fit_intercept else 0.0
@@ -93,11 +109,22 @@ class _LeastSquares(MultiOutputMixin, LinearRegressor):
     def _suits_direct_solve(self, X: Matrix, alphas: Float64Array) -> bool:
         if isinstance(X, np.ndarray) or self.positive:
             return True
-        cols = X.shape[1]
-        return (
-            cols <= (_DIRECT_RIDGE_COLS if alphas.all() else _DIRECT_PLAIN_COLS)
-            or cols**3 <= _FACTORING_AN_ENTRY * X.nnz
-        )
+        most_cols = _DIRECT_RIDGE_COLS if alphas.all() else _DIRECT_PLAIN_COLS
+        return X.shape[1] <= most_cols or _passes_of_factoring(X) <= _CHEAP_PASSES
+
+    def _try_iterating(self, problem: Problem) -> tuple[Float64Array, int] | None:
+        """Solve with no penalty, if the data is sparse and so well conditioned that iteration beats factoring."""
+        X = problem.X
+        if isinstance(X, np.ndarray) or X.shape[1] <= _DIRECT_RIDGE_COLS or _passes_of_factoring(X) <= _CHEAP_PASSES:
+            return None
+        require_default_rate(self)
+        standardised, model = StandardisedTargets(problem), problem.zero_model()
+        passes = min(_passes_of_factoring(X), X.shape[1]) // _TRIAL_STEPS
+        with call_for(self) as call:
+            steps, converged = kernels.minimise_newton(
+                call, standardised.problem, model, _TRIAL_STEPS, _TRIAL_TOLERANCE, passes
+            )
+        return (standardised.restore(model), steps) if converged else None
 
     def _iterate(self, whole: Problem, alphas: Float64Array) -> tuple[Float64Array, int]:
         """Solve the targets that share a penalty together."""
@@ -114,22 +141,14 @@ class _LeastSquares(MultiOutputMixin, LinearRegressor):
                 curves.append(solve_by_descent(self, problem, part, self.max_iter or _DESCENT_STEPS, self.tol))
                 steps = max(steps, len(curves[-1]))
             else:
-                steps = max(steps, self._solve_standardised(problem, part))
+                standardised = StandardisedTargets(problem)
+                most_steps = self.max_iter or _NEWTON_STEPS
+                steps = max(steps, solve_by_newton(self, standardised.problem, part, most_steps, self.tol))
+                part = standardised.restore(part)
             model[targets] = part
         if curves:
             self.loss_curve_ = np.sum([np.pad(curve, (0, steps - len(curve)), "edge") for curve in curves], 0).tolist()
         return model, steps
-
-    def _solve_standardised(self, problem: Problem, model: Float64Array) -> int:
-        """Solve for targets in like units, so that one tolerance serves them all."""
-        means = np.average(problem.y, axis=0, weights=problem.weights) * self.fit_intercept
-        units = np.sqrt(np.average((problem.y - means) ** 2, axis=0, weights=problem.weights))
-        units[units == 0] = 1
-        standardised = replace(problem, y=(problem.y - means) / units)
-        steps = solve_by_newton(self, standardised, model, self.max_iter or _NEWTON_STEPS, self.tol)
-        model *= units[:, None]
-        model[:, -1] += means
-        return steps
 
     def _sklearn_parameters(self, accepted: set[str]) -> dict[str, Any]:
         parameters = super()._sklearn_parameters(accepted)
@@ -156,7 +175,7 @@ class LinearRegression(_LeastSquares):
     positive : bool, default=False
         Whether to keep the coefficients from going negative.
     solver : {"auto", "gd"}, default="auto"
-        "auto" solves directly, or by conjugate gradients if `X` is sparse and has thousands of
+        "auto" solves directly, or by conjugate gradients if `X` is sparse and has many
         columns. "gd" is plain batch gradient descent.
     learning_rate : float or "auto", default="auto"
         The step size of "gd". "auto" picks one that cannot diverge.
@@ -266,8 +285,8 @@ class Ridge(_LeastSquares):
         The constant terms.
     n_iter_ : ndarray of shape (n_targets,)
         The steps taken; 1 for a direct solve.
-    solver_ : {"cholesky", "sparse_cg", "gd"}
-        The kind of solve: direct, by conjugate gradients, or by gradient descent.
+    solver_ : str
+        The `solver` that was named. For "auto", "cholesky" after a direct solve and otherwise "sparse_cg".
     loss_curve_ : list of float
         With "gd", half the objective after each step, per unit of weight.
 
@@ -328,5 +347,5 @@ class Ridge(_LeastSquares):
         if targets == 1:
             self.coef_ = self.coef_.ravel()
         self.n_iter_ = np.full(targets, steps, np.int32)
-        self.solver_ = "gd" if self.solver == "gd" else "cholesky" if direct else "sparse_cg"
+        self.solver_ = self.solver if self.solver != "auto" else "cholesky" if direct else "sparse_cg"
         return self

@@ -2,7 +2,7 @@
 
 import warnings
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -10,7 +10,6 @@ from sklearn.exceptions import ConvergenceWarning
 
 from brisklearn._base.call import native_call_with_progress
 from brisklearn._base.parameters import POSITIVE, one_of
-from brisklearn._base.seeds import draw_seed
 from brisklearn._base.types import Float64Array, Int32Array, Matrix
 from brisklearn._native import descent as kernels
 from brisklearn._native.core import Call
@@ -41,10 +40,26 @@ class Problem:
         return np.zeros((self.outputs, self.X.shape[1] + 1))
 
 
+class StandardisedTargets:
+    """A least-squares `problem` whose targets are in like units, so that one tolerance serves them all."""
+
+    def __init__(self, given: Problem) -> None:
+        self._means = np.average(given.y, axis=0, weights=given.weights) * given.constant
+        self._units = np.sqrt(np.average((given.y - self._means) ** 2, axis=0, weights=given.weights))
+        self._units[self._units == 0] = 1
+        self.problem = replace(given, y=(given.y - self._means) / self._units)
+
+    def restore(self, model: Float64Array) -> Float64Array:
+        """Bring a model of it back to the targets' own units, in place."""
+        model *= self._units[:, None]
+        model[:, -1] += self._means
+        return model
+
+
 def solve_by_newton(estimator: Any, problem: Problem, model: Float64Array, max_iter: int, tol: float) -> int:
     """Move `model` to the optimum, and return the number of steps."""
     require_default_rate(estimator)
-    with _call_for(estimator) as call:
+    with call_for(estimator) as call:
         steps, converged = kernels.minimise_newton(call, problem, model, max_iter, tol)
     if not converged:
         advice = "Raise max_iter or tol" if steps == max_iter else "Rounding error stopped it; scale the features"
@@ -55,7 +70,7 @@ def solve_by_newton(estimator: Any, problem: Problem, model: Float64Array, max_i
 def solve_by_descent(estimator: Any, problem: Problem, model: Float64Array, max_iter: int, tol: float) -> list[float]:
     """Move `model` by batch gradient descent, and return the mean loss after each step."""
     rate = 0.0 if estimator.learning_rate == "auto" else estimator.learning_rate
-    with _call_for(estimator) as call:
+    with call_for(estimator) as call:
         losses, converged = kernels.descend(call, problem, model, max_iter, tol, rate)
     if not converged:
         warn_unconverged(estimator, len(losses), "Scale the features, raise max_iter, or change learning_rate.")
@@ -63,19 +78,8 @@ def solve_by_descent(estimator: Any, problem: Problem, model: Float64Array, max_
     return curve
 
 
-def solve_in_dual(estimator: Any, problem: Problem, model: Float64Array, max_iter: int) -> tuple[int, bool]:
-    """Overwrite `model` by dual coordinate descent. Return the number of passes, and whether they converged."""
-    with _call_for(estimator) as call:
-        return kernels.minimise_dual(call, problem, model, max_iter, estimator.tol, draw_seed(estimator.random_state))
-
-
-def solve_by_interior_point(estimator: Any, problem: Problem, model: Float64Array) -> tuple[int, bool]:
-    """Overwrite `model` with the optimum of the hinge loss. Return the number of steps, and whether they converged."""
-    with _call_for(estimator) as call:
-        return kernels.minimise_interior(call, problem, model, estimator.max_iter, estimator.tol)
-
-
-def _call_for(estimator: Any) -> AbstractContextManager[Call]:
+def call_for(estimator: Any) -> AbstractContextManager[Call]:
+    """Prepare a solver's call, with the estimator's threads and progress bar."""
     return native_call_with_progress(estimator.n_jobs, estimator.verbose, type(estimator).__name__)
 
 

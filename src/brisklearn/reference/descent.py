@@ -164,3 +164,24 @@ def _follow_central_path(A: Float64Array, C: float, tol: float) -> Float64Array:
         w += length * step
         state += length * change
     return w
+
+
+def crammer_singer(
+    X: Float64Array, labels: NDArray[Any], C: float = 1.0, steps: int = 5000
+) -> tuple[Float64Array, Float64Array]:
+    """Return the coefficients and intercepts of one machine for all classes, by accelerated ascent of its dual."""
+    A, own = np.column_stack([X, np.ones(len(X))]), C * np.eye(labels.max() + 1)[labels]
+    rate = 1 / np.linalg.norm(A, 2) ** 2
+    shares = ahead = own
+    for step in range(steps):
+        losses = A @ (A.T @ (own - ahead)) + (own == 0)
+        shares, before = _project_on_simplex(ahead + rate * losses, C), shares
+        ahead = shares + step / (step + 3) * (shares - before)
+    model = (own - shares).T @ A
+    return model[:, :-1], model[:, -1]
+
+
+def _project_on_simplex(rows: Float64Array, total: float) -> Float64Array:
+    """Return the nearest rows that have no negative element and add up to `total`."""
+    levels = (np.sort(rows)[:, ::-1].cumsum(axis=1) - total) / np.arange(1, rows.shape[1] + 1)
+    return np.asarray(np.maximum(rows - levels.max(axis=1, keepdims=True), 0), np.float64)

@@ -1,5 +1,6 @@
 """The linear support vector classifier, which needs no kernel matrix."""
 
+from dataclasses import replace
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -7,17 +8,13 @@ from numpy.typing import ArrayLike
 
 from brisklearn._base import parameters as rules
 from brisklearn._base.estimator import fitting
+from brisklearn._base.seeds import draw_seed
 from brisklearn._base.types import Float64Array, MatrixLike, RandomStateLike
 from brisklearn._base.validation import class_weights, encode_labels, sample_weights, training_features
+from brisklearn._native import descent as kernels
 from brisklearn.linear_model._base import LinearClassifier
 from brisklearn.linear_model._classes import WeightedClasses
-from brisklearn.linear_model._problem import (
-    Problem,
-    solve_by_interior_point,
-    solve_by_newton,
-    solve_in_dual,
-    warn_unconverged,
-)
+from brisklearn.linear_model._problem import Problem, call_for, solve_by_newton, warn_unconverged
 
 # Enough for rows of length 1 and any usual C. What takes more is badly scaled, and left to Newton's method.
 _MOST_DUAL_PASSES = 400
@@ -25,8 +22,11 @@ _MOST_DUAL_PASSES = 400
 # With fewer columns, Newton's method can afford the whole Hessian.
 _LEAST_DUAL_COLS = 200
 
+# Crammer and Singer's machine has a Gram matrix for each pair of classes, which with more is slow.
+_MOST_JOINT_CLASSES = 12
+
 # With more, each interior-point step would take most of a second to factor its matrix.
-_MOST_INTERIOR_COLS = 3000
+_MOST_INTERIOR_UNKNOWNS = 3000
 
 
 class LinearSVC(LinearClassifier):
@@ -41,20 +41,21 @@ class LinearSVC(LinearClassifier):
     loss : {"squared_hinge", "hinge"}, default="squared_hinge"
         The cost of a margin below 1.
     dual : bool or "auto", default="auto"
-        Whether to try dual coordinate descent first; "auto" does on data with hundreds of columns
-        and, for the squared hinge, fewer rows. The optimum is the same.
+        False rules out dual coordinate descent where another method can serve. Otherwise the shape
+        of the data decides. The optimum is the same.
     tol : float, default=1e-4
         In the dual, how far a margin may be from optimal. Otherwise a share of the objective.
     C : float, default=1.0
         The weight of the loss against the penalty.
-    multi_class : "ovr", default="ovr"
-        One against the rest. "crammer_singer" is not supported.
+    multi_class : {"ovr", "crammer_singer"}, default="ovr"
+        A machine for each class against the rest, or one for all classes together. The latter has
+        the hinge loss and an L2 penalty, whatever `loss` and `penalty` are.
     fit_intercept : bool, default=True
         Whether scores have a constant term.
     intercept_scaling : float, default=1
         The value of the constant feature whose penalised coefficient makes the intercept.
     class_weight : dict or "balanced", optional
-        A factor on `C` for each class's rows, in that class's own machine.
+        A factor on `C` for each class's rows, under "ovr" in that class's own machine alone.
     verbose : bool or int, default=0
         Whether to draw a progress bar.
     random_state : int or generator, optional
@@ -91,7 +92,7 @@ class LinearSVC(LinearClassifier):
         "dual": rules.one_of("auto") | rules.BOOLEAN,
         "tol": rules.POSITIVE,
         "C": rules.POSITIVE,
-        "multi_class": rules.one_of("ovr"),
+        "multi_class": rules.one_of("ovr", "crammer_singer"),
         "fit_intercept": rules.BOOLEAN,
         "intercept_scaling": rules.POSITIVE,
         "class_weight": rules.CLASS_WEIGHT,
@@ -135,7 +136,9 @@ class LinearSVC(LinearClassifier):
     @fitting
     def fit(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit the model to rows `X` with labels `y`. A weight counts as so many copies of its row."""
-        if self.penalty == "l1" and self.loss == "hinge":
+        joint = self.multi_class == "crammer_singer"
+        loss, penalty = ("hinge", "l2") if joint else (self.loss, self.penalty)
+        if penalty == "l1" and loss == "hinge":
             raise ValueError("The combination of penalty='l1' and loss='hinge' is not supported.")
         X = training_features(self, X, any_order=True)
         classes, codes = encode_labels(y, X.shape[0])
@@ -144,26 +147,29 @@ class LinearSVC(LinearClassifier):
         weights = given if self.class_weight is None else factors[codes] * (1 if given is None else given)
         weighted = WeightedClasses.find(classes, codes, weights)
         own_class_factors = None
-        if weights is not None and weighted.outputs > 1:
+        if weights is not None and weighted.outputs > 1 and not joint:
             # Among the rest, a row keeps its own weight, unless its class has none at all.
             weights = np.where(weights > 0, 1.0 if given is None else given, 0.0)
             own_class_factors = factors[weighted.present]
         problem = Problem(
             X,
             weighted.labels,
-            self.loss,
+            loss,
             weighted.outputs,
             weights,
             own_class_factors,
-            l2=(self.penalty == "l2") / self.C,
-            l1=(self.penalty == "l1") / self.C,
+            l2=(penalty == "l2") / self.C,
+            l1=(penalty == "l1") / self.C,
             constant=self.fit_intercept * self.intercept_scaling,
             penalise_intercept=True,
         )
+        if joint and problem.outputs == 1:
+            # The two classes' coefficients are plus and minus half of those of one machine.
+            problem = replace(problem, l2=problem.l2 / 2)
         model = problem.zero_model()
         self.n_iter_ = self._solve(problem, model)
         model[:, -1] *= problem.constant
-        model = weighted.expand(model, binary_share=1)
+        model = weighted.expand(model, binary_share=0.5 if joint else 1)
         self.classes_ = classes
         self.coef_, self.intercept_ = model[:, :-1].copy(), model[:, -1].copy()
         return self
@@ -172,20 +178,26 @@ class LinearSVC(LinearClassifier):
         return super()._sklearn_parameters(accepted) | {"dual": "auto"}  # the one value that suits every loss
 
     def _solve(self, problem: Problem, model: Float64Array) -> int:
-        hinge = self.loss == "hinge"
+        """Try dual coordinate descent where it is likely to be quicker, and then a method that copes with any units."""
         rows, cols = problem.X.shape
-        if hinge and cols > _MOST_INTERIOR_COLS:
-            iterations, converged = solve_in_dual(self, problem, model, self.max_iter)
-        else:
-            wide = cols > _LEAST_DUAL_COLS and (hinge or cols > rows)
-            if self.penalty == "l2" and (wide if self.dual == "auto" else self.dual):
-                passes, converged = solve_in_dual(self, problem, model, min(self.max_iter, _MOST_DUAL_PASSES))
-                if converged:
-                    return passes
-            if not hinge:
-                return solve_by_newton(self, problem, model, self.max_iter, self.tol)
-            iterations, converged = solve_by_interior_point(self, problem, model)
+        hinge = problem.loss == "hinge"
+        joint_classes = problem.outputs if self.multi_class == "crammer_singer" else 1
+        in_dual = kernels.minimise_joint_dual if joint_classes > 1 else kernels.minimise_dual
+        by_interior_point = kernels.minimise_joint_interior if joint_classes > 1 else kernels.minimise_hinge
+        only_dual = hinge and cols * joint_classes > _MOST_INTERIOR_UNKNOWNS
+        wide = (cols > _LEAST_DUAL_COLS and (hinge or cols > rows)) or joint_classes > _MOST_JOINT_CLASSES
+
+        steps, converged = 0, False
+        if only_dual or (wide and self.dual and not problem.l1):
+            passes = self.max_iter if only_dual else min(self.max_iter, _MOST_DUAL_PASSES)
+            with call_for(self) as call:
+                steps, converged = in_dual(call, problem, model, passes, self.tol, draw_seed(self.random_state))
+        if not converged and not hinge:
+            return solve_by_newton(self, problem, model, self.max_iter, self.tol)
+        if not converged and not only_dual:
+            with call_for(self) as call:
+                steps, converged = by_interior_point(call, problem, model, self.max_iter, self.tol)
         if not converged:
             advice = "The likely cause is feature scale: standardise the features, lower C, or raise max_iter."
-            warn_unconverged(self, iterations, advice)
-        return iterations
+            warn_unconverged(self, steps, advice)
+        return steps

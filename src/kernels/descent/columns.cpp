@@ -11,17 +11,31 @@
 namespace brisk::descent {
 namespace {
 
+// Of those that are not 0, if there are any.
+double median_spread(Span<const double> spreads) {
+    std::vector<double> sorted;
+    std::copy_if(spreads.begin(), spreads.end(), std::back_inserter(sorted), [](double spread) { return spread > 0; });
+    if (sorted.empty()) return 0;
+    const auto middle = sorted.begin() + static_cast<Index>(sorted.size() / 2);
+    std::nth_element(sorted.begin(), middle, sorted.end());
+    return *middle;
+}
+
 // Gives all but the extreme spreads their median.
 void even_out(Span<double> spreads) {
     constexpr double widest_ratio = 1e8;  // of variances; the words of a text stay well within it
-    std::vector<double> sorted;
-    std::copy_if(spreads.begin(), spreads.end(), std::back_inserter(sorted), [](double spread) { return spread > 0; });
-    if (sorted.empty()) return;
-    const auto middle = sorted.begin() + static_cast<Index>(sorted.size() / 2);
-    std::nth_element(sorted.begin(), middle, sorted.end());
+    const double median = median_spread(spreads);
     for (double& spread : spreads) {
-        if (spread > *middle / widest_ratio && spread < *middle * widest_ratio) spread = *middle;
+        if (spread > median / widest_ratio && spread < median * widest_ratio) spread = median;
     }
+}
+
+// With more columns than rows, most directions have the L2 penalty's curvature alone, and conjugate
+// gradients never enter them if all columns are scaled alike. So only the largest are scaled, and only part of the way.
+void compress(Span<double> spreads) {
+    constexpr double widest_ratio = 1e4;  // of variances; TF-IDF stays within it
+    const double median = median_spread(spreads);
+    for (double& spread : spreads) spread = std::max(median, spread / widest_ratio);
 }
 
 // A few wild values, such as 999999999 for "unknown", can make up a column's whole mean and variance.
@@ -80,6 +94,8 @@ Columns describe_columns(Context& context, const Problem& problem) {
         columns.spreads[j] = moments.variances[j] + (centred ? noise * square : square);
     }
     if (wants_least_norm(problem)) even_out({columns.spreads.data(), d});
+    if (problem.loss == LossKind::squared && problem.l2 > 0 && d > problem.x.rows())
+        compress({columns.spreads.data(), d});
     columns.spreads[d] = problem.constant * problem.constant;
     if (!centred) columns.collinearity = collinearity(moments, problem.constant);
     if (centred) columns.centre = std::move(moments.means);

@@ -22,13 +22,15 @@ constexpr Index most_chunks = 128;
 constexpr Index least_entries_a_dense_sum = 192;
 constexpr Index least_entries_a_sparse_sum = 4;
 
-// A sparse matrix so wide that this allows fewer chunks is transposed instead.
+// A sparse matrix so wide that this allows fewer chunks is transposed instead. But for a single output,
+// the ends of shorter columns than this would cost more in mispredicted branches than their entries do.
 constexpr Index least_sparse_chunks = 6;
+constexpr Index least_entries_a_transposed_row = 24;
 
 Index affordable_products(const Matrix& x, Index size) {
     const Index by_work =
         x.stored() / (x.cols() * (x.is_sparse() ? least_entries_a_sparse_sum : least_entries_a_dense_sum));
-    return std::max<Index>(2, std::min({most_chunks, most_partial_sums / size, by_work}));
+    return std::max<Index>(2, std::min({most_chunks, most_partial_sums / size, by_work}) / 2 * 2);
 }
 
 double nanoseconds_an_entry(Index stride) { return 0.5 + 0.06 * static_cast<double>(stride); }
@@ -55,6 +57,7 @@ Design::Design(Context& context, const Problem& problem, ConstVector centre)
       block_rows_(std::max<Index>(block_values / (row_length_ + stride()) / row_step, 2) * row_step),
       most_products_(affordable_products(x_, size())), scratch_(context, [this] { return make_scratch(); }) {
     if (!x_.is_sparse() || most_products_ >= least_sparse_chunks) return;
+    if (outputs_ == 1 && x_.stored() < least_entries_a_transposed_row * x_.cols()) return;
     transpose_ = SparseTranspose(context, x_);
     const Index least_entries = grain_for(nanoseconds_an_entry(stride()));
     column_cuts_ = cut_by_entries(transpose_.matrix(), std::max(least_entries, x_.stored() / Chunks::default_most));

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <vector>
 
-#include "core/errors.hpp"
 #include "core/parallel.hpp"
 #include "core/simd.hpp"
 #include "descent/design.hpp"
@@ -16,19 +15,6 @@ namespace {
 
 using Values = Batch<double>;
 constexpr Index width = lanes<double>;
-
-// A step goes this share of the way to the nearest bound. Closer, the next one has little room.
-constexpr double boldness = 0.99;
-
-// The last steps gain two digits each, so this share of the tolerance comes cheaply.
-constexpr double aim = 0.01;
-
-// As shares of the objective: the least gap that can be proved, and products that are all rounding error.
-constexpr double least_gap = 1e-10;
-constexpr double least_products = 1e-15;
-
-// Each output in progress holds 64 bytes a row. With more rows, the threads share one output.
-constexpr Index most_rows_side_by_side = 50'000;
 
 // The variables of a vector of rows, or changes to them.
 struct Variables {
@@ -60,18 +46,16 @@ struct Equations {
 
 enum Stage { predictor, corrector };
 
-// One output. A row of weight 0 has t = 0, so that it takes part with no effect.
+// A row of weight 0 has t = 0, so that it takes part with no effect.
 class Solver {
   public:
-    Solver(Context& context, const Problem& whole, const ColumnMoments& columns, Index output)
-        : context_(context), problem_(single_output(whole)), columns_(columns), design_(context, problem_, {}),
-          w_(design_.size(), 0.0), w_change_(design_.size(), 0.0), unused_(design_.size()), signed_costs_(for_rows(0)),
-          pulls_(for_rows(0.5)), reserves_(for_rows(0.5)), surpluses_(for_rows(1)), shortfalls_(for_rows(2)),
-          pull_changes_{for_rows(0), for_rows(0)} {
-        const Index own = whole.outputs == 1 ? 1 : output;
-        const double own_factor = whole.own_class_factors.empty() ? 1 : whole.own_class_factors[output];
-        for (Index i = 0; i < whole.x.rows(); ++i) {
-            signed_costs_[i] = whole.weight(i) / whole.l2 * (whole.labels[i] == own ? own_factor : -1);
+    Solver(Context& context, const Problem& problem)
+        : context_(context), problem_(problem), columns_(column_moments(context, problem.x, problem.weights)),
+          design_(context, problem_, {}), w_(design_.size(), 0.0), w_change_(design_.size(), 0.0),
+          unused_(design_.size()), signed_costs_(for_rows(0)), pulls_(for_rows(0.5)), reserves_(for_rows(0.5)),
+          surpluses_(for_rows(1)), shortfalls_(for_rows(2)), pull_changes_{for_rows(0), for_rows(0)} {
+        for (Index i = 0; i < problem.x.rows(); ++i) {
+            signed_costs_[i] = problem.weight(i) / problem.l2 * (problem.labels[i] == 1 ? 1 : -1);
             total_cost_ += std::abs(signed_costs_[i]);
         }
     }
@@ -81,9 +65,7 @@ class Solver {
         while (outcome.iterations < stopping.max_iterations && !outcome.converged) {
             const double products = sum_costs([&](Index i) { return variables(i).products(); });
             const double objective = penalty(w_) + sum_costs([&](Index i) { return variables(i).shortfall; });
-            if (products <= std::max(aim * stopping.tolerance, least_products) * objective) {
-                outcome.converged = duality_gap() <= std::max(stopping.tolerance, least_gap) * objective;
-            }
+            outcome.converged = is_near_optimum(products, objective, stopping.tolerance, [&] { return duality_gap(); });
             if (outcome.converged || !(products > least_products * objective) || !step(products)) break;
             context_.progress.done = ++outcome.iterations;
         }
@@ -92,11 +74,6 @@ class Solver {
     }
 
   private:
-    static Problem single_output(Problem problem) {
-        problem.outputs = 1;
-        return problem;
-    }
-
     // Returns false, and moves nothing, if rounding error has spoilt the step.
     bool step(double products) {
         const RidgeSystem system = newton_system();
@@ -228,8 +205,8 @@ class Solver {
     Buffer<double> for_rows(double value) const { return Buffer<double>(padded<double>(problem_.x.rows()), value); }
 
     Context& context_;
-    const Problem problem_;
-    const ColumnMoments& columns_;
+    const Problem& problem_;
+    const ColumnMoments columns_;
     Design design_;
     Buffer<double> w_, w_change_, unused_;
     Buffer<double> signed_costs_;  // C_i t_i
@@ -241,20 +218,7 @@ class Solver {
 }  // namespace
 
 Outcome minimise_interior(Context& context, const Problem& problem, const Stopping& stopping, Model model) {
-    check_shapes(problem, model);
-    require(problem.loss == LossKind::hinge && problem.l2 > 0 && problem.l1 == 0 && !problem.has_free_intercept(),
-            "The interior-point solver needs the hinge loss and an L2 penalty on every coefficient.");
-    const ColumnMoments columns = column_moments(context, problem.x, problem.weights);
-    std::vector<Outcome> outcomes(problem.outputs);
-    const auto solve = [&](Index k, int) {
-        outcomes[k] = Solver(context, problem, columns, k).solve(stopping, model.row_slice({k, k + 1}));
-    };
-    if (problem.outputs >= context.threads() && problem.x.rows() <= most_rows_side_by_side) {
-        parallel_for(context, problem.outputs, solve);
-    } else {
-        for (Index k = 0; k < problem.outputs; ++k) solve(k, 0);
-    }
-    return worst_of(outcomes);
+    return Solver(context, problem).solve(stopping, model);
 }
 
 }  // namespace brisk::descent

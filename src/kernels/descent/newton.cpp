@@ -84,7 +84,7 @@ Point starting_point(Objective& objective, Dense<const double> model, Dense<cons
 
 Outcome iterate(Context& context, Objective& objective, const Columns& columns, const Stopping& stopping, Point& at) {
     Preconditioner preconditioner(context, objective, columns.spreads, !wants_least_norm(objective.problem()));
-    StepFinder finder(context, objective, preconditioner);
+    StepFinder finder(context, objective, preconditioner, stopping.passes_a_step);
     Point next{Buffer<double>(objective.size()), Buffer<double>(objective.size())};
     Buffer<double> step(objective.size());
     const double tolerance = std::max(stopping.tolerance, least_tolerance);
@@ -120,17 +120,8 @@ Outcome iterate(Context& context, Objective& objective, const Columns& columns, 
     return {stopping.max_iterations, false};
 }
 
-// Whether all coefficients are 0. A start that knows better is kept.
-bool is_cold(Dense<const double> model) {
-    for (Index k = 0; k < model.rows; ++k) {
-        for (Index j = 0; j + 1 < model.cols; ++j) {
-            if (model(k, j) != 0) return false;
-        }
-    }
-    return true;
-}
-
-// On a tall problem, most steps can be taken on a few of the rows, and those in turn on fewer.
+// On a tall problem, most steps can be taken on a few of the rows, and those in turn on fewer. A start
+// that knows better is kept.
 Outcome minimise_by_stages(Context& context, const Problem& problem, const Columns& columns, const Stopping& stopping,
                            Model model) {
     Buffer<double> elements;
@@ -153,9 +144,9 @@ Outcome minimise_by_stages(Context& context, const Problem& problem, const Colum
 Outcome minimise_newton(Context& context, const Problem& problem, const Stopping& stopping, Model model) {
     check_shapes(problem, model);
     const Columns columns = describe_columns(context, problem);
-    const double tolerance =
-        std::min(stopping.tolerance, columns.has_wild_values ? wild_tolerance : stopping.tolerance);
-    return minimise_by_stages(context, problem, columns, {stopping.max_iterations, tolerance}, model);
+    Stopping strict = stopping;
+    if (columns.has_wild_values) strict.tolerance = std::min(stopping.tolerance, wild_tolerance);
+    return minimise_by_stages(context, problem, columns, strict, model);
 }
 
 }  // namespace brisk::descent

@@ -4,15 +4,9 @@
 #include <cmath>
 
 namespace brisk::descent {
-namespace {
 
-// Passes for one step. Past this, the curvature and the preconditioner are better renewed.
-constexpr int most_products = 250;
-
-}  // namespace
-
-StepFinder::StepFinder(Context& context, Objective& objective, const Preconditioner& preconditioner)
-    : context_(context), objective_(objective), preconditioner_(preconditioner) {}
+StepFinder::StepFinder(Context& context, Objective& objective, const Preconditioner& preconditioner, Index most_passes)
+    : context_(context), objective_(objective), preconditioner_(preconditioner), most_passes_(most_passes) {}
 
 Vector StepFinder::scratch(int number) {
     scratch_[number].make_room(objective_.size());
@@ -34,7 +28,7 @@ Forecast StepFinder::conjugate_gradients(ConstVector gradient, const Forcing& fo
     }
     const double initial = remaining;
     double gain = 0;
-    for (int count = 0; count < most_products; ++count) {
+    for (Index count = 0; count < most_passes_; ++count) {
         objective_.multiply_hessian(direction, product);
         const double curvature = dot(context_, direction, product);
         if (!(curvature > 0) && count > 0) return {gain, true};
@@ -79,7 +73,7 @@ Forecast StepFinder::proximal_gradients(ConstVector w, ConstVector gradient, con
     double gain = 0, initial = 0;
     double scale = 1;  // how far H has been seen to exceed the preconditioner
     int run = 0;       // steps since the last restart
-    for (int count = 0; count < most_products; ++count) {
+    for (Index count = 0; count < most_passes_; ++count) {
         const double length = preconditioner_.step_with_l1(ahead, ahead_gradient, scale, trial).length;
         if (!(length > 0) && run == 0) return {gain, true};
         objective_.shift_classes_together(trial);

@@ -24,7 +24,7 @@ struct Forecast {
 
 class StepFinder {
   public:
-    StepFinder(Context& context, Objective& objective, const Preconditioner& preconditioner);
+    StepFinder(Context& context, Objective& objective, const Preconditioner& preconditioner, Index most_passes);
 
     // Writes the step from the parameters last evaluated.
     Forecast find(ConstVector w, ConstVector gradient, const Forcing& forcing, Vector step);
@@ -37,6 +37,7 @@ class StepFinder {
     Context& context_;
     Objective& objective_;
     const Preconditioner& preconditioner_;
+    Index most_passes_;
     std::array<Buffer<double>, 7> scratch_;
 };
 

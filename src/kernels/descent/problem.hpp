@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "core/matrix.hpp"
 #include "core/views.hpp"
@@ -17,7 +18,7 @@ enum class LossKind {
     logistic,       // log(1 + exp(-t z))
     multinomial,    // log(sum of exp(z) over the outputs) - z of the row's class
     squared_hinge,  // max(0, 1 - t z)^2
-    hinge,          // max(0, 1 - t z), which is not smooth and is solved in the dual alone
+    hinge,          // max(0, 1 - t z), which is not smooth and has solvers of its own
 };
 
 struct Problem {
@@ -39,15 +40,36 @@ struct Problem {
     bool has_free_intercept() const { return constant != 0 && !penalise_intercept; }
 };
 
+// One output of a classifier's problem, as a problem of its own: that class against the rest.
+class SingleOutput {
+  public:
+    SingleOutput(const Problem& whole, Index output);
+    SingleOutput(const SingleOutput&) = delete;  // the problem points into the other members
+
+    const Problem& problem() const { return problem_; }
+
+  private:
+    Problem problem_;
+    std::vector<std::int32_t> labels_;
+    std::vector<double> weights_;
+};
+
 // A model is a matrix with a row for each output: its coefficients, and last that of the constant.
 using Model = Dense<double>;
 
 // Rejects arrays that do not fit each other.
 void check_shapes(const Problem& problem, Dense<const double> model);
 
+// Also rejects all but a support vector machine with an L2 penalty on every coefficient, which its dual needs.
+void check_machine(const Problem& problem, Dense<const double> model);
+
+// Whether all coefficients but the constant's are 0, as where nothing is known yet.
+bool is_cold(Dense<const double> model);
+
 struct Stopping {
     Index max_iterations = 100;
     double tolerance = 1e-4;
+    Index passes_a_step = 250;  // of Newton's method; past this, the curvature is better renewed
 };
 
 struct Outcome {

@@ -27,6 +27,64 @@ constexpr int most_stages = 12;
 // A rougher optimum leaves the next stage the wrong rows.
 constexpr double stage_tolerance = 1e-3;
 
+// Leaving out fewer than this share of the columns does not repay a copy of the rest.
+constexpr double least_empty_share = 0.5;
+
+// Solves for some columns, whose numbers rise, as if there were no others.
+Outcome minimise_on_columns(Context& context, const Problem& problem, std::vector<Index> columns,
+                            const Stopping& stopping, Model model) {
+    const OwnedMatrix subset = take_columns(context, problem.x, columns);
+    Problem part = problem;
+    part.x = subset.view;
+
+    columns.push_back(problem.x.cols());  // the constant's
+    const auto count = static_cast<Index>(columns.size());
+    Buffer<double> elements(model.rows * count);
+    const Model small = row_major(elements.data(), model.rows, count);
+    for (Index k = 0; k < small.rows; ++k) {
+        for (Index j = 0; j < count; ++j) small(k, j) = model(k, columns[j]);
+    }
+    const Outcome outcome = minimise_newton(context, part, stopping, small);
+    for (Index k = 0; k < small.rows; ++k) {
+        for (Index j = 0; j < count; ++j) model(k, columns[j]) = small(k, j);
+    }
+    return outcome;
+}
+
+// The first column is always among them, since a problem needs one.
+std::vector<Index> marked_columns(const std::vector<char>& marks) {
+    std::vector<Index> columns{0};
+    for (Index j = 1; j < static_cast<Index>(marks.size()); ++j) {
+        if (marks[j]) columns.push_back(j);
+    }
+    return columns;
+}
+
+std::vector<char> mark_columns_in_use(Dense<const double> model) {
+    std::vector<char> marks(model.cols - 1);
+    for (Index k = 0; k < model.rows; ++k) {
+        for (Index j = 0; j + 1 < model.cols; ++j) marks[j] |= model(k, j) != 0;
+    }
+    return marks;
+}
+
+// Hashed features leave most columns with no entry, and nothing moves those from 0.
+Outcome minimise_without_empty_columns(Context& context, const Problem& problem, const Stopping& stopping,
+                                       Model model) {
+    const Matrix& x = problem.x;
+    if (!x.is_sparse() || x.cols() < x.rows()) return minimise_newton(context, problem, stopping, model);
+    std::vector<char> marks = mark_columns_in_use(model);
+    x.visit_sparse([mark = marks.data()](auto form) {
+        std::for_each(form.columns + form.starts[0], form.columns + form.starts[form.rows],
+                      [mark](Index j) { mark[j] = 1; });
+    });
+    const auto empty = static_cast<double>(std::count(marks.begin(), marks.end(), 0));
+    if (empty < least_empty_share * static_cast<double>(x.cols()))
+        return minimise_newton(context, problem, stopping, model);
+    require_finite(context, x);  // while the columns have their own numbers
+    return minimise_on_columns(context, problem, marked_columns(marks), stopping, model);
+}
+
 bool is_worthwhile(const Problem& problem) {
     const Matrix& x = problem.x;
     return problem.l1 > 0 && x.cols() > 4 * first_size && (x.is_sparse() || x.cols() > x.rows());
@@ -38,11 +96,7 @@ class WorkingSet {
         : context_(context), problem_(problem), model_(model),
           means_(column_means(context, problem.x, problem.weights)),
           whole_(context, problem, problem.has_free_intercept() ? ConstVector(means_) : ConstVector()),
-          gradient_(whole_.size()), is_member_(problem.x.cols()) {
-        for (Index k = 0; k < model.rows; ++k) {
-            for (Index j = 0; j < problem.x.cols(); ++j) is_member_[j] |= model(k, j) != 0;
-        }
-    }
+          gradient_(whole_.size()), is_member_(mark_columns_in_use(model)) {}
 
     // Admits the columns that pull hardest against the penalty. Returns whether there were any.
     bool grow() {
@@ -61,27 +115,7 @@ class WorkingSet {
     }
 
     Outcome solve(const Stopping& stopping) {
-        is_member_[0] = 1;  // a problem needs a column
-        std::vector<Index> columns;
-        for (Index j = 0; j < problem_.x.cols(); ++j) {
-            if (is_member_[j]) columns.push_back(j);
-        }
-        const OwnedMatrix subset = take_columns(context_, problem_.x, columns);
-        Problem part = problem_;
-        part.x = subset.view;
-
-        columns.push_back(problem_.x.cols());  // the constant's
-        const auto count = static_cast<Index>(columns.size());
-        Buffer<double> elements(model_.rows * count);
-        const Model small = row_major(elements.data(), model_.rows, count);
-        for (Index k = 0; k < small.rows; ++k) {
-            for (Index j = 0; j < count; ++j) small(k, j) = model_(k, columns[j]);
-        }
-        const Outcome outcome = minimise_newton(context_, part, stopping, small);
-        for (Index k = 0; k < small.rows; ++k) {
-            for (Index j = 0; j < count; ++j) model_(k, columns[j]) = small(k, j);
-        }
-        return outcome;
+        return minimise_on_columns(context_, problem_, marked_columns(is_member_), stopping, model_);
     }
 
   private:
@@ -95,7 +129,7 @@ class WorkingSet {
 };
 
 Outcome minimise_in_rounds(Context& context, const Problem& problem, const Stopping& stopping, Model model) {
-    if (!is_worthwhile(problem)) return minimise_newton(context, problem, stopping, model);
+    if (!is_worthwhile(problem)) return minimise_without_empty_columns(context, problem, stopping, model);
     WorkingSet set(context, problem, model);
     set.grow();
     Outcome outcome;
@@ -125,22 +159,9 @@ void approach_by_stronger_penalties(Context& context, const Problem& problem, In
 
 // One class against the rest. Apart from the others it has fewer columns, and steps of its own length.
 Outcome minimise_output(Context& context, const Problem& whole, Index output, const Stopping& stopping, Model model) {
-    Problem problem = whole;
-    std::vector<std::int32_t> labels;
-    std::vector<double> weights;
-    if (whole.outputs > 1) {
-        const double own_factor = whole.own_class_factors.empty() ? 1 : whole.own_class_factors[output];
-        for (Index i = 0; i < whole.x.rows(); ++i) {
-            labels.push_back(whole.labels[i] == output);
-            weights.push_back(whole.weight(i) * (labels.back() ? own_factor : 1));
-        }
-        problem.outputs = 1;
-        problem.labels = labels;
-        problem.weights = weights;
-        problem.own_class_factors = {};
-    }
-    approach_by_stronger_penalties(context, problem, stopping.max_iterations, model);
-    return minimise_in_rounds(context, problem, stopping, model);
+    const SingleOutput single(whole, output);
+    approach_by_stronger_penalties(context, single.problem(), stopping.max_iterations, model);
+    return minimise_in_rounds(context, single.problem(), stopping, model);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// An L1 penalty leaves most columns of a wide problem at 0, and passes over those are wasted.
+// Most columns of a wide problem may stay at 0, being empty or held there by an L1 penalty. Passes over those are
+// wasted.
 #pragma once
 
 #include "core/context.hpp"
