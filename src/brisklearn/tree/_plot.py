@@ -91,12 +91,13 @@ def plot_tree(
     places = _lay_out(nodes)
     grid = np.max(list(places.values()), axis=0) + 0.5
     ax.set(xlim=(0, grid[0]), ylim=(grid[1], 0))
+    # One line with gaps is drawn much sooner than a line for each edge.
+    ends = [end for node, _, parent in nodes[1:] for end in (places[parent], places[node], (np.nan, np.nan))]
+    ax.plot(*np.reshape(ends, (-1, 2)).T, color="grey", linewidth=1)
     annotations = []
-    for node, depth, parent in nodes:
+    for node, depth, _ in nodes:
         is_cut = max_depth is not None and depth > max_depth
         colour = TRUNCATED_COLOUR if is_cut else boxes.colour(node) if filled else ax.get_facecolor()
-        if parent != LEAF:
-            ax.plot(*zip(places[parent], places[node], strict=True), color="grey", linewidth=1)
         annotations.append(
             ax.annotate(
                 TRUNCATED if is_cut else "\n".join(boxes.lines(node)),

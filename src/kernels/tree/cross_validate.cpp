@@ -66,10 +66,7 @@ ValidatedTree cross_validate(Context& context, const Matrix& x, Span<const bool>
     require(options.best_first && targets.labels.size() == rows && fold_of_row.size() == rows && folds >= 2 &&
                 (targets.weights.empty() || targets.weights.size() == rows),
             "Cross-validation needs best-first growth, two folds, and a class, fold and weight for each row.");
-    RankOptions ranking;
-    ranking.categorical = categorical;
-    ranking.keep_lists = true;
-    const Ranks ranks = rank_columns(context, x, ranking);
+    const Ranks ranks = rank_columns(context, x, ranking_for(x, categorical, options));
     const auto weight_of = [&](Index row) { return targets.weights.empty() ? 1 : targets.weights[row]; };
 
     ValidatedTree result;

@@ -96,9 +96,8 @@ void Divider::divide(Context& context, const Node& parent, Test& test, Node& lef
     }
     summarise_children(problem_, parent, left, right, class_weights_);
 
-    const bool orders_values = std::isfinite(test.threshold);
-    bound_children(problem_, parent, orders_values ? problem_.direction(test.column) : 0, left, right);
-    if (orders_values && !by_value) set_threshold(parent, test);
+    bound_children(problem_, parent, problem_.direction(test.column), left, right);
+    if (!by_value && std::isfinite(test.threshold)) set_threshold(parent, test);
     test.missing_learnt = has_missing && !shares_rows;
     if (test.subset.empty() && !test.missing_learnt) test.missing_left = left.weight() > right.weight();
 }
@@ -199,7 +198,7 @@ Rank Divider::apply_threshold(const Node& parent, Test& test, bool has_missing) 
 // A value that has to come from the matrix is asked for now, and read once the rows have been moved.
 Divider::Neighbour Divider::locate(const Node& parent, Rank key, Rank shift) const {
     const Ranks& ranks = *problem_.ranks;
-    if (!ranks.columns[parent.split.column].values.empty()) return {key + shift, none};
+    if (ranks.values_of(parent.split.column)) return {key + shift, none};
     const Row row = parent.sample.rows[find_key(keys_.data(), parent.sample.size, key)];
     ranks.x.visit_dense([&](auto x) { prefetch(&x(row, parent.split.column)); });
     return {key + shift, row};
@@ -208,11 +207,12 @@ Divider::Neighbour Divider::locate(const Node& parent, Rank key, Rank shift) con
 void Divider::set_threshold(const Node& parent, Test& test) const {
     const Ranks& ranks = *problem_.ranks;
     const Column& column = ranks.columns[test.column];
-    const auto value_of = [&](Neighbour neighbour, const std::vector<double>& values) {
+    const auto value_of = [&](Neighbour neighbour, const double* values) {
         return neighbour.row == none ? values[neighbour.rank] : ranks.value(neighbour.row, test.column);
     };
-    const double low = value_of(below_, column.values),
-                 high = value_of(above_, column.lowest.empty() ? column.values : column.lowest);
+    const double* values = ranks.values_of(test.column);
+    const double low = value_of(below_, values),
+                 high = value_of(above_, column.lowest.empty() ? values : column.lowest.data());
     test.threshold = threshold_between(low, high);
     test.float32_misses = count_float32_misses(parent, test, low, high);
 }

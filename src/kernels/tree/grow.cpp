@@ -19,14 +19,7 @@ constexpr Index parts_a_thread = 4;
 // Threads count finished rows on their own, and add them to the shared count in lots of this size.
 constexpr Index rows_a_report = 1 << 12;
 // Sorting a node's rows costs about this many times as much as ranking them, and searching the ranks, does.
-constexpr Index cost_of_sorting_afresh = 3;
-
-// Ranks serve every node, but a tree that draws few of many columns never looks at most of them.
-bool is_worth_ranking(const Matrix& x, const GrowthOptions& options) {
-    const Index depth = std::min<Index>(options.max_depth, bit_width(std::min(x.rows(), options.max_leaf_nodes)));
-    const Index columns_read = std::min(options.max_features, x.cols()) * depth;
-    return !options.random_cuts && cost_of_sorting_afresh * columns_read > x.cols();
-}
+constexpr double cost_of_sorting_afresh = 3;
 
 }  // namespace
 
@@ -279,13 +272,21 @@ Tree Grower::grow(Context& context, const Targets& targets, std::uint64_t seed) 
 
 Span<const Row> Grower::rows_of(NodeId leaf) const { return schedule_->rows_of(leaf); }
 
-Tree grow_tree(Context& context, const Matrix& x, Span<const bool> categorical, const Targets& targets,
-               const GrowthOptions& options, std::uint64_t seed) {
+// Ranks serve every node, but a tree that draws few of many columns never looks at most of them.
+RankOptions ranking_for(const Matrix& x, Span<const bool> categorical, const GrowthOptions& options, double passes) {
+    const Index depth = std::min<Index>(options.max_depth, bit_width(std::min(x.rows(), options.max_leaf_nodes)));
+    const double columns_read = passes * static_cast<double>(std::min(options.max_features, x.cols()) * depth);
     RankOptions ranking;
     ranking.categorical = categorical;
     ranking.keep_lists = options.max_features >= x.cols() && !options.random_cuts;
-    ranking.spare_numbers = !is_worth_ranking(x, options);
-    Ranks ranks = rank_columns(context, x, ranking);
+    ranking.spare_numbers =
+        options.random_cuts || cost_of_sorting_afresh * columns_read <= static_cast<double>(x.cols());
+    return ranking;
+}
+
+Tree grow_tree(Context& context, const Matrix& x, Span<const bool> categorical, const Targets& targets,
+               const GrowthOptions& options, std::uint64_t seed) {
+    Ranks ranks = rank_columns(context, x, ranking_for(x, categorical, options));
     Grower::Schedule schedule(ranks, options, std::move(ranks.lists));
     schedule.reports_progress = true;
     return schedule.grow(context, targets, seed);

@@ -81,6 +81,10 @@ class Grower {
     std::unique_ptr<Schedule> schedule_;
 };
 
+// How `x` is best ranked for trees that together see its rows `passes` times. Unless sums are exact, the
+// choice can change which of two splits wins where their gains differ by rounding alone.
+RankOptions ranking_for(const Matrix& x, Span<const bool> categorical, const GrowthOptions& options, double passes = 1);
+
 // Grows one tree. It ranks `x` only if that pays, and uses up the sorted lists instead of copying them.
 // Progress counts the rows that have reached their leaves.
 Tree grow_tree(Context& context, const Matrix& x, Span<const bool> categorical, const Targets& targets,

@@ -1,6 +1,6 @@
 #include "tree/medians.hpp"
 
-#include "tree/rank_stages.hpp"
+#include "tree/column_sorter.hpp"
 
 namespace brisk::tree {
 namespace {

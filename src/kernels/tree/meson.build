@@ -1,4 +1,5 @@
 kernel_sources += files(
+  'column_sorter.cpp',
   'columns.cpp',
   'cross_validate.cpp',
   'divide.cpp',

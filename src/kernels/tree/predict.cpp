@@ -23,17 +23,26 @@ NodeId walk(TreeView tree, const Form& x, Index row) {
     }
 }
 
+std::vector<Index> tested_columns(TreeView tree, Index columns) {
+    std::vector<Index> tested;
+    Buffer<bool> is_tested(columns, false);
+    for (const TreeNode& node : tree.nodes) {
+        if (!node.is_leaf() && !std::exchange(is_tested[node.feature], true)) tested.push_back(node.feature);
+    }
+    return tested;
+}
+
+// Whether a row may lack a value that the tree tests.
 template <class T>
-bool has_missing(const Dense<T>& x, Index row) {
-    Index count = 0;
-    for (Index j = 0; j < x.cols; ++j) count += std::isnan(x(row, j));
-    return count != 0;
+bool has_missing(const Dense<T>& x, Index row, Span<const Index> tested) {
+    return std::any_of(tested.begin(), tested.end(), [&](Index j) { return std::isnan(x(row, j)); });
 }
 
 template <class T, class I>
-bool has_missing(const Csr<T, I>& x, Index row) {
-    return std::any_of(x.values + x.starts[row], x.values + x.starts[row + 1],
-                       [](T value) { return std::isnan(value); });
+bool has_missing(const Csr<T, I>& x, Index row, Span<const Index>) {
+    Index count = 0;
+    for (Index k = x.starts[row]; k < x.starts[row + 1]; ++k) count += std::isnan(x.values[k]);
+    return count != 0;
 }
 
 void blend_leaves(TreeView tree, const Matrix& x, Index row, std::vector<Branch>& stack, double* out) {
@@ -72,22 +81,26 @@ Buffer<NodeId> find_leaves(Context& context, TreeView tree, const Matrix& x) {
 
 Buffer<double> predict_values(Context& context, TreeView tree, const Matrix& x, bool share_missing) {
     const Buffer<NodeId> leaves = find_leaves(context, tree, x);
-    if (share_missing) check_tree(tree, x.cols());
     const Index width = tree.width();
     Buffer<double> values(x.rows() * width);
-    parallel_for(context, Chunks(x.rows(), grain_for(share_missing ? nanoseconds_a_row : static_cast<double>(width))),
-                 [&](Range rows, int) {
-                     std::vector<Branch> stack;
-                     for (Index row = rows.begin; row < rows.end; ++row) {
-                         if (share_missing && x.visit([row](const auto& form) { return has_missing(form, row); })) {
-                             context.check_interrupt();
-                             blend_leaves(tree, x, row, stack, &values[row * width]);
-                         } else {
-                             const double* value = &tree.values[leaves[row] * width];
-                             for (Index k = 0; k < width; ++k) values[row * width + k] = value[k];
-                         }
-                     }
-                 });
+    parallel_for(context, Chunks(x.rows(), grain_for(static_cast<double>(width))), [&](Range rows, int) {
+        for (Index row = rows.begin; row < rows.end; ++row) {
+            const double* value = &tree.values[leaves[row] * width];
+            for (Index k = 0; k < width; ++k) values[row * width + k] = value[k];
+        }
+    });
+    if (!share_missing) return values;
+
+    check_tree(tree, x.cols());
+    const std::vector<Index> tested = x.is_sparse() ? std::vector<Index>() : tested_columns(tree, x.cols());
+    parallel_for(context, Chunks(x.rows(), grain_for(nanoseconds_a_row)), [&](Range rows, int) {
+        std::vector<Branch> stack;
+        for (Index row = rows.begin; row < rows.end; ++row) {
+            if (!x.visit([&](const auto& form) { return has_missing(form, row, tested); })) continue;
+            context.check_interrupt();
+            blend_leaves(tree, x, row, stack, &values[row * width]);
+        }
+    });
     return values;
 }
 

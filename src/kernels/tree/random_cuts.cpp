@@ -5,8 +5,8 @@
 namespace brisk::tree {
 namespace {
 
-// The values of so many rows stay in the second-level cache. A larger node reads its own twice.
-constexpr Index rows_a_tile = 4096;
+// So many values stay in the second-level cache. A larger node reads its own twice.
+constexpr Index values_a_tile = 1 << 16;
 // The cache lines of so many rows stay in the first-level cache while each column is read.
 constexpr Index rows_a_read = 64;
 
@@ -15,26 +15,26 @@ Random stream_of(const Node& node, Index column, Index number) { return Random(s
 
 }  // namespace
 
-// Spare lanes keep whatever they held.
+// A row's values lie together, so the spare lanes of its vector hold those of the next rows.
 void RandomCuts::read(Range part) {
     const Ranks& ranks = *problem_.ranks;
+    const Index width = columns_.size();
     double* tile = tile_.data();
     tile_begin_ = part.begin;
+    store(tile + part.size() * width, Lanes(0));
     if (!stored_.empty()) {
-        const double* values = ranks.columns[columns_[0]].values.data();
-        for (Index i = 0; i < part.size(); ++i)
-            store(tile + i * lanes<double>, Lanes(values[stored_[part.begin + i].rank]));
+        const double* values = ranks.values_of(columns_[0]);
+        for (Index i = 0; i < part.size(); ++i) tile[i] = values[stored_[part.begin + i].rank];
         return;
     }
     const Span<const Row> rows(node_->sample.rows + part.begin, part.size());
     for (Index begin = 0; begin < rows.size(); begin += rows_a_read) {
         const Span<const Row> some = rows.slice({begin, std::min(begin + rows_a_read, rows.size())});
-        for (Index k = 0; k < columns_.size(); ++k)
-            ranks.read(columns_[k], some, tile + begin * lanes<double> + k, lanes<double>);
+        for (Index k = 0; k < width; ++k) ranks.read(columns_[k], some, tile + begin * width + k, width);
     }
-    for (Index k = 0; k < columns_.size(); ++k) {
+    for (Index k = 0; k < width; ++k) {
         for (Index i = 0; ranks.is_categorical(columns_[k]) && i < rows.size(); ++i) {
-            double& value = tile[i * lanes<double> + k];
+            double& value = tile[i * width + k];
             value = stream_of(*node_, columns_[k], std::isnan(value) ? 1 : 2 + static_cast<Index>(value)).uniform();
         }
     }
@@ -43,11 +43,13 @@ void RandomCuts::read(Range part) {
 // Calls visit(position, values) for each row.
 template <class Visit>
 XSIMD_INLINE void RandomCuts::for_each_row(Visit visit) {
+    const Index width = columns_.size(), rows_a_tile = values_a_tile / width;
     for (Index begin = 0, end; begin < size(); begin = end) {
         end = std::min(begin + rows_a_tile, size());
         if (tile_begin_ != begin) read({begin, end});
         const double* values = tile_.data();
-        for (Index i = begin; i < end; ++i, values += lanes<double>) visit(position_at(i), load(values));
+        const RankedRow* stored = stored_.empty() ? nullptr : stored_.data();
+        for (Index i = begin; i < end; ++i, values += width) visit(stored ? stored[i].row : i, load(values));
     }
 }
 
@@ -55,7 +57,7 @@ void RandomCuts::draw(const Node& node, Span<const std::int32_t> columns, Span<c
     node_ = &node;
     columns_ = columns;
     stored_ = stored;
-    if (tile_.empty()) tile_ = Buffer<double>(std::min(rows_a_tile, problem_.ranks->x.rows()) * lanes<double>, 0);
+    tile_.make_room(std::min(values_a_tile, size() * columns.size()) + lanes<double>);
     tile_begin_ = none;
 
     const double farthest = size() < node.sample.size ? 0 : std::numeric_limits<double>::infinity();

@@ -28,7 +28,6 @@ class RandomCuts {
 
   private:
     Index size() const { return stored_.empty() ? node_->sample.size : stored_.size(); }
-    Index position_at(Index i) const { return stored_.empty() ? i : stored_[i].row; }
     void read(Range part);
     template <class Visit>
     void for_each_row(Visit visit);
@@ -41,7 +40,7 @@ class RandomCuts {
     double thresholds_[lanes<double>] = {};
     std::uint64_t varies_ = 0, missing_left_ = 0;  // a bit for each lane
 
-    Buffer<double> tile_;  // a vector for each of some rows
+    Buffer<double> tile_;  // the values of some rows
     Index tile_begin_ = none;
     Buffer<Lanes> channels_;
 };

@@ -88,7 +88,7 @@ Ranks rank_columns(Context& context, const Matrix& x, const RankOptions& options
     Ranks ranks;
     ranks.x = x;
     const bool has_categories = std::count(options.categorical.begin(), options.categorical.end(), true) != 0;
-    if (options.spare_numbers && !x.is_sparse() && !has_categories) {
+    if (options.spare_numbers && options.max_bins == 0 && !x.is_sparse() && !has_categories) {
         require_finite(context, x, "X", Missing::allowed);
         return ranks;
     }

@@ -37,7 +37,7 @@ struct RankOptions {
     // Keep the sorted list of each numeric column that has many values. A tree that looks at every
     // column then never sorts again, but its grower holds a copy of the lists.
     bool keep_lists = false;
-    // Rank nothing if the matrix is dense and all numeric. Nodes then search its values.
+    // Rank nothing if the matrix is dense, all numeric and not cut into bins. Nodes then search its values.
     bool spare_numbers = false;
 };
 
@@ -66,7 +66,7 @@ struct Column {
     Index first_slot = none;  // a packed column's place in a table that has a slot for each of their levels
     Index list = none;        // the number of its sorted list
 
-    // The value of each rank, in a packed, categorical or sparse column. In a column of bins these
+    // The value of each rank, in a packed or categorical column. In a column of bins these
     // are the highest values, and `lowest` is set too.
     std::vector<double> values;
     std::vector<double> lowest;
@@ -86,6 +86,7 @@ struct RankedRow {
 struct SparseRanks {
     Buffer<Rank> by_row;          // in the matrix's own order
     Buffer<RankedRow> by_column;  // each column in order of rank
+    Buffer<double> values;        // of the ranks: a column has room for its stored values, and zero
 };
 
 // It refers to `x`, which must outlive it.
@@ -105,6 +106,11 @@ struct Ranks {
     bool are_spared() const { return columns.empty(); }
     bool is_categorical(Index column) const { return !are_spared() && columns[column].categorical; }
 
+    // The value of each of a column's ranks, or null if they are not listed.
+    const double* values_of(Index column) const {
+        if (x.is_sparse()) return &sparse.values[columns[column].stored.begin + column];
+        return columns[column].values.empty() ? nullptr : columns[column].values.data();
+    }
     // Writes the ranks of some rows, which rise, in one column.
     void gather(Index column, Span<const Row> rows, Rank* out) const;
     // Writes their values, `step` apart. The rows may come in any order.

@@ -18,26 +18,6 @@ constexpr Index columns_ahead = 4;
 // About a millisecond of work.
 constexpr Index rows_between_polls = 1 << 20;
 
-// Sets each row's slot to the number of rows with a lower rank. Says whether any is not 0.
-bool count_lower_ranks(const Rank* ranks, Index size, Rank* slots) {
-    using Ints = Batch<std::int32_t>;  // signed, because x86 compares those more quickly
-    const auto* values = reinterpret_cast<const std::int32_t*>(ranks);
-    Mask<std::int32_t> varies(false);
-    for (Index i = 0; i < size; i += lanes<Rank>) {
-        const Ints own = load(values + i);
-        Ints even(0), odd(0);
-        Index k = 0;
-        for (; k + 1 < size; k += 2) {
-            even = xsimd::incr_if(even, Ints(values[k]) < own);
-            odd = xsimd::incr_if(odd, Ints(values[k + 1]) < own);
-        }
-        if (k < size) even = xsimd::incr_if(even, Ints(values[k]) < own);
-        store(reinterpret_cast<std::int32_t*>(slots + i), even + odd);
-        varies = varies | ((own != values[0]) & (lane_numbers<std::int32_t>() < static_cast<std::int32_t>(size - i)));
-    }
-    return xsimd::any(varies);
-}
-
 // The position of the last row that a list's candidate sends left.
 Index last_position(const Entry* list, Index candidate) {
     Index i = candidate / numbers_a_chunk * entries_a_chunk;
@@ -167,7 +147,7 @@ void Searcher::search_small(Waiting& waiting) {
     }
     Index varying[columns_at_once], count = 0;
     for (Index k = 0; k < waited; ++k) {
-        if (count_lower_ranks(ranks[k], size, slots[k])) {
+        if (count_lower_keys(ranks[k], size, slots[k])) {
             varying[count++] = k;
         } else {
             mark_barren(waiting.orders[k]);

@@ -14,10 +14,10 @@
 #include <vector>
 
 #include "core/context.hpp"
+#include "tree/column_sorter.hpp"
 #include "tree/lists.hpp"
 #include "tree/medians.hpp"
 #include "tree/random_cuts.hpp"
-#include "tree/rank_stages.hpp"
 #include "tree/subsets.hpp"
 #include "tree/survey.hpp"
 #include "tree/thresholds.hpp"

@@ -10,10 +10,15 @@ void Searcher::search_unranked(Index order) {
     const Span<Entry> list(list_.data(), size);
     const double* values = values_.data();
     problem_.ranks->read(node_->columns[order], {node_->sample.rows, size}, values_.data());
-    if (std::all_of(values, values + size, [=](double value) { return value == values[0]; })) return mark_barren(order);
+    Index differing = 0, inexact = 0;
+    for (Index i = 0; i < size; ++i) {
+        list[i] = sort_key(values[i]);
+        differing += values[i] != values[0];
+        inexact += loses_digits(values[i]);
+    }
+    if (differing == 0) return mark_barren(order);
 
-    for (Index i = 0; i < size; ++i) list[i] = sort_key(values[i]);
-    sorter_.sort(list, problem_.ranks->x.is_float32(), [=](Index i) { return values[i]; });
+    sorter_.sort(list, inexact == 0, [=](Index i) { return values[i]; });
     const Index last_left = search_list(order, list, std::isnan(values[position_of(list[0])]));
     if (last_left != none) best_->cut = values[last_left];
 }
@@ -53,18 +58,25 @@ void Searcher::search_at_random(Waiting& waiting, Span<const RankedRow> stored) 
     }
 }
 
-// Missing values lead the list. They are also tried at its end, and stay there unless the front is better.
+// Missing values lead the list. They are tried at its end, which is the only place for them on their own,
+// and then at its front.
 Index Searcher::search_list_by_medians(Index order, Span<const Entry> list, bool has_missing) {
-    Cut cut = medians_.best_cut(list, direction_at(order));
-    bool missing_left = has_missing;
-    const Entry* first_known = has_missing ? std::find_if(list.begin() + 1, list.end(), starts_rank) : list.end();
-    if (first_known != list.end()) {
-        reordered_.make_room(list.size());
-        std::rotate_copy(list.begin(), first_known, list.end(), reordered_.data());
-        reordered_[list.end() - first_known] = make_entry(position_of(list[0]), false);
-        const Span<const Entry> missing_last(reordered_.data(), list.size());
-        const Cut other = medians_.best_cut(missing_last, direction_at(order));
-        if (other.score >= cut.score) cut = other, list = missing_last, missing_left = false;
+    const Index size = list.size();
+    const Index missing = has_missing ? std::find_if(list.begin() + 1, list.end(), starts_rank) - list.begin() : 0;
+    Cut cut;
+    bool missing_left = false;
+    if (missing == 0 || missing == size) {
+        cut = medians_.best_cut(list, direction_at(order));
+    } else {
+        reordered_.make_room(size + missing);
+        std::copy_n(list.data(), missing, std::copy_n(list.data(), size, reordered_.data()));
+        reordered_[missing] = make_entry(position_of(list[missing]), false);
+        const Span<const Entry> at_end(&reordered_[missing], size), at_front(reordered_.data(), size);
+        const Cut right = medians_.best_cut(at_end, direction_at(order)),
+                  left = medians_.best_cut(at_front, direction_at(order));
+        missing_left = left.score > right.score;
+        cut = missing_left ? left : right;
+        list = missing_left ? at_front : at_end;
     }
     if (cut.score == no_score) mark_barren(order);
     if (!accept(order, cut.score)) return none;

@@ -106,7 +106,11 @@ class ThresholdScan {
             for (Index k = 0; k < rows; ++k) moved_[k] += share * missing_[k];
             complete = complete & scorer_.leaves_enough_rows(left_[rows]);
         } else {
-            with_missing_.offer(scorer_.score(left_, direction_), scorer_.allows(left_) & complete, numbers);
+            Lanes scores = scorer_.score(left_, direction_);
+            if (direction_ != 0) {  // missing values on their own are to end up on the right
+                scores = xsimd::select(moved_[known - 1] == 0, scorer_.score(left_, -direction_), scores);
+            }
+            with_missing_.offer(scores, scorer_.allows(left_) & complete, numbers);
         }
         leader_.offer(scorer_.score(moved_, direction_), scorer_.allows(moved_) & complete, numbers);
     }
