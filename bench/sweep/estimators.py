@@ -1,11 +1,13 @@
 """A case for each estimator on each shape and form of table."""
 
 import inspect
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
-from sklearn.base import is_classifier, is_regressor
+from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.utils import get_tags
 
 from bench.support import find
@@ -15,6 +17,15 @@ from bench.sweep.timing import Case, Entry
 
 SMALL = (150, 7, 3)
 QUERIES = ["predict", "predict_proba", "decision_function", "score_samples", "transform", "kneighbors"]
+RARER_QUERIES = [
+    "predict_log_proba",
+    "staged_predict",
+    "apply",
+    "decision_path",
+    "kneighbors_graph",
+    "radius_neighbors",
+    "radius_neighbors_graph",
+]
 SPARSE_FORMS = ["CSR", "CSC"]
 DENSE_FORMS = ["float64", "float32", "Fortran", "pandas"]
 
@@ -49,6 +60,8 @@ def inputs(subject):
     small, middle, wide = (*SMALL[:2], classes), (rows, 24, classes), (110, min(3 * rows, subject.widest), 2)
 
     forms = DENSE_FORMS + SPARSE_FORMS * takes_sparse + ["weights"] * accepts(peer.fit, "sample_weight")
+    forms += ["named classes"] * is_classifier(peer) + ["rarer calls"]
+    forms += ["three targets"] * (is_regressor(peer) and tags.target_tags.multi_output)
     for shape in (small, middle):
         yield from ((dense, shape, form, {}) for form in forms)
         yield from ((dense, shape, "float64", options) for options in subject.options)
@@ -80,12 +93,12 @@ def entry(kind, data, form, parameters):
     seed = {"random_state": 0} if accepts(kind, "random_state") else {}
     model = kind(**seed | {name: value for name, value in parameters.items() if accepts(kind, name)})
     weights = {"sample_weight": 0.5 + np.arange(len(train.labels)) % 7 / 6} if form == "weights" else {}
-    convert = FORMS["float64" if weights else form]
+    convert = FORMS.get(form, FORMS["float64"])
     if "RBM" in kind.__name__:
         convert = partial(as_flags, convert)
     rows = len(train.labels)
     X, held_out, batch, row = (convert(part) for part in (train.X, test.X, test.X[:rows], test.X[:1]))
-    y, answers = (train.labels, test.labels) if is_classifier(model) else (train.targets, test.targets)
+    y, answers = (target(table, model, form) for table in (train, test))
 
     calls = {"fit": lambda: model.fit(X, y, **weights)}
     queries = [] if "TSNE" in kind.__name__ else [query for query in QUERIES if hasattr(model, query)]
@@ -93,6 +106,8 @@ def entry(kind, data, form, parameters):
         queries.remove("score_samples")  # scikit-learn's takes no sparse rows
     calls |= {query: partial(ask, model, query, batch) for query in queries}
     calls |= {f"{query}, one row": partial(ask, model, query, row) for query in queries[:1]}
+    if form == "rarer calls":
+        calls = {"fit": calls["fit"]} | rarer_calls(model, X, y)
 
     def score(random_state):
         if seed and random_state != model.random_state:
@@ -102,12 +117,36 @@ def entry(kind, data, form, parameters):
     return Entry(calls, score)
 
 
+def target(table, model, form):
+    if form == "named classes":
+        return pd.Series(table.labels).map("class {}".format)
+    if form == "three targets":
+        return np.column_stack([table.targets, table.labels, table.targets**2 / 4])
+    return table.labels if is_classifier(model) else table.targets
+
+
+def rarer_calls(model, X, y):
+    calls = {query: partial(ask, model, query, X) for query in RARER_QUERIES if hasattr(model, query)}
+    if hasattr(type(model), "feature_importances_"):
+        calls["fit, feature_importances_"] = lambda: model.fit(X, y).feature_importances_
+    if hasattr(model, "fit_transform"):
+        calls["fit_transform"] = partial(model.fit_transform, X)
+    if hasattr(model, "inverse_transform"):
+        calls["inverse_transform"] = partial(model.inverse_transform, clone(model).fit_transform(X))
+    if hasattr(model, "partial_fit"):
+        classes = {"classes": np.unique(y)} if is_classifier(model) else {}
+        calls["partial_fit"] = partial(clone(model).partial_fit, X, y, **classes)
+        calls["partial_fit, ten rows"] = partial(clone(model).partial_fit, X[:10], y[:10], **classes)
+    return calls
+
+
 def as_flags(convert, X):
     return convert((X > 0.1).astype(float))
 
 
 def ask(model, query, X):
-    return getattr(model, query)(X)
+    answer = getattr(model, query)(X)
+    return list(answer) if isinstance(answer, Iterator) else answer
 
 
 def quality(model, X, y):

@@ -24,7 +24,7 @@ def each(**values):
 KERNELS = each(kernel=["linear", "poly", "sigmoid"])
 TREE = each(max_depth=[3], max_features=["sqrt"], max_leaf_nodes=[30], min_samples_leaf=[10], ccp_alpha=[0.001])
 SGD = each(penalty=["l1", "elasticnet"], average=[True], early_stopping=[True], learning_rate=["adaptive"])
-MLP = each(solver=["sgd", "lbfgs"], activation=["tanh"], hidden_layer_sizes=[(8,), (256, 128)], early_stopping=[True])
+MLP = each(solver=["sgd", "lbfgs"], activation=["tanh"], hidden_layer_sizes=[(8,), (512, 256)], early_stopping=[True])
 NEIGHBORS = each(n_neighbors=[1, 60], metric=["manhattan", "cosine", "chebyshev"], p=[3])
 FOREST = each(max_depth=[4], oob_score=[True], max_samples=[0.3], min_samples_leaf=[8], bootstrap=[False])
 BOOSTING = each(max_depth=[1, 7], subsample=[0.5], max_features=["sqrt"], n_iter_no_change=[3])

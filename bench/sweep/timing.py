@@ -65,7 +65,7 @@ def compare(case):
     """Return a `Result` for each of the case's calls."""
     with warnings.catch_warnings(action="ignore"):
         sides = [prepare() for prepare in (case.ours, case.theirs) if prepare]
-        calls = list(sides[0].calls)
+        calls = [call for call in sides[0].calls if call in sides[-1].calls]
         ours, *theirs = (best_times(side, calls, GLANCE_SECONDS) for side in sides)
         if not theirs:
             return [Result(case.subject, case.input, call, ours[call], None, 1, False) for call in calls]
