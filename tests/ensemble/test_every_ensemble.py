@@ -215,6 +215,7 @@ def test_a_saved_model_maps_into_memory_and_leaves_out_the_tree_objects(name, tm
     ("array", "damage"),
     [
         ("links", lambda a: np.where(a == 1, 0, a)),
+        ("links", lambda a: np.where(a == 1, -2, a)),
         ("links", lambda a: np.where(a < 0, a - 999, a)),
         ("splits", lambda a: a + np.uint64(999)),
         ("records", np.zeros_like),

@@ -34,9 +34,7 @@ def test_each_tree_is_the_one_grown_alone_on_its_sample(options):
     X[::9, 0] = np.nan
     forest = RandomForestClassifier(3, max_features=4, random_state=0, **options).fit(X, y)
     for tree, counts in zip(forest.estimators_, counts_of(forest, len(y)), strict=True):
-        alone = DecisionTreeClassifier(max_features=4, random_state=tree.random_state, **options).fit(
-            X, y, sample_weight=counts
-        )
+        alone = DecisionTreeClassifier(max_features=4, random_state=tree.random_state, **options).fit(X, y, counts)
         assert_array_equal(tree.tree_.nodes, alone.tree_.nodes)
         assert_allclose(tree.tree_.value, alone.tree_.value, atol=1e-14)
 

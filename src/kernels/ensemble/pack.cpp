@@ -76,6 +76,7 @@ void check_tree(PackedView tree, Index width, Index columns, Index index) {
         if (link < 0) expect(~link < width + tree.values.size() / width && (width > 1 || ~link > 0), "leaf");
         expect(first_sight(id_seen, tree.records[node].id), "node number");
     }
+    expect(std::find(split_seen.begin(), split_seen.end(), false) == split_seen.end(), "link");
 }
 
 }  // namespace
@@ -202,11 +203,12 @@ tree::Tree unpack_tree(PackView pack, Index index) {
     tree.subsets = Buffer<std::int32_t>(packed.subsets.size());
     std::copy(packed.subsets.begin(), packed.subsets.end(), tree.subsets.data());
 
+    Buffer<double> sums(count * width);  // of the leaves' values times their weights; these are often exact
     for (Index place = count - 1; place >= 0; --place) {  // children first
         const Record& record = packed.records[place];
         const std::int32_t link = packed.links[place];
         TreeNode& node = tree.nodes[record.id];
-        double* value = &tree.values[record.id * width];
+        double *value = &tree.values[record.id * width], *sum = &sums[place * width];
         node.impurity = record.impurity;
         node.weight = record.weight;
         node.rows = static_cast<std::int32_t>(record.rows_and_flag >> 1);
@@ -214,6 +216,7 @@ tree::Tree unpack_tree(PackView pack, Index index) {
         if (link < 0) {
             if (~link < width) value[~link] = 1;
             if (~link >= width) std::copy_n(&packed.values[(~link - width) * width], width, value);
+            for (Index k = 0; k < width; ++k) sum[k] = record.weight * value[k];
             continue;
         }
         const Split& split = packed.splits[link];
@@ -224,9 +227,9 @@ tree::Tree unpack_tree(PackView pack, Index index) {
         node.threshold = split.is_subset() ? std::numeric_limits<double>::quiet_NaN() : split.threshold();
         node.subset = split.is_subset() ? split.kind : tree::no_subset;
         node.missing_left = split.kind == Split::missing_goes_left;
-        const double share = right.weight / (left.weight + right.weight);
         for (Index k = 0; k < width; ++k) {
-            value[k] = (1 - share) * tree.values[left.id * width + k] + share * tree.values[right.id * width + k];
+            sum[k] = sums[left_child(link) * width + k] + sums[(left_child(link) + 1) * width + k];
+            value[k] = sum[k] / record.weight;
         }
     }
     return tree;
