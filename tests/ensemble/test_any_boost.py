@@ -158,6 +158,11 @@ def test_it_stops_at_a_learner_that_is_perfect_on_the_rows_with_weight(model):
     assert_array_equal(model.predict([[0], [4]]), [0, 1])
 
 
+@pytest.mark.parametrize("boost", [AdaBoostClassifier, AnyBoostClassifier])
+def test_a_lone_class_is_certain(boost):
+    assert_array_equal(boost().fit([[0], [1]], ["a", "a"]).predict_proba([[2]]), [[1]])
+
+
 def test_margins_past_the_range_of_exp_do_not_end_the_run():
     X, y = classification(200)
     model = AnyBoostClassifier(DecisionTreeClassifier(max_depth=6), n_estimators=800).fit(X, y)

@@ -139,6 +139,15 @@ def test_a_warm_start_gives_the_forest_of_one_fit():
         warm.set_params(n_estimators=5).fit(X, y)
 
 
+@pytest.mark.kernel
+@pytest.mark.parametrize("options", [{"max_depth": 3}, {"max_features": None, "max_samples": 6}, {"max_bins": 4}])
+def test_a_tree_too_small_to_repay_ranking_is_the_first_of_a_larger_forest(options):
+    X, y = classification(300, 900, classes=3)
+    X[::7, ::3] = np.nan
+    one, many = (RandomForestClassifier(count, random_state=0, **options).fit(X, y) for count in (1, 12))
+    assert_array_equal(one[0].tree_.nodes, many[0].tree_.nodes)
+
+
 def test_a_warm_start_on_other_rows_keeps_the_classes():
     X, y = classification(classes=3)
     forest = RandomForestClassifier(2, warm_start=True, random_state=0).fit(X, y)

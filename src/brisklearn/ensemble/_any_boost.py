@@ -4,7 +4,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import softmax
 
 from brisklearn._base.estimator import fitting
 from brisklearn._base.parameters import POSITIVE, Rule, one_of
@@ -88,7 +87,7 @@ class AdaBoostClassifier(BaseVoting):
 
     def _probabilities_of(self, votes: Float64Array, voters: int) -> Float64Array:
         scale = self.n_classes_ / max(self.n_classes_ - 1, 1) ** 2 / self.estimator_weights_[:voters].sum()
-        return np.asarray(softmax(scale * votes, axis=1))
+        return self._softmax(scale * votes)
 
 
 class AnyBoostClassifier(BaseVoting):
@@ -197,4 +196,4 @@ class AnyBoostClassifier(BaseVoting):
     def _probabilities_of(self, votes: Float64Array, voters: int) -> Float64Array:
         if self._averages:
             return np.asarray(votes / votes.sum(axis=1, keepdims=True))
-        return np.asarray(softmax(votes * (self.n_classes_ / max(self.n_classes_ - 1, 1)), axis=1))
+        return self._softmax(votes * (self.n_classes_ / max(self.n_classes_ - 1, 1)))

@@ -5,16 +5,17 @@ from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit, log_expit, log_softmax, softmax
 from sklearn import ensemble as sklearn_ensembles
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.utils.validation import check_is_fitted
 
+from brisklearn._base.call import native_call
 from brisklearn._base.incremental import encode_known_labels
 from brisklearn._base.parameters import NONE, Rule, one_of, real
 from brisklearn._base.types import Float64Array, IndexArray, MatrixLike, RandomStateLike
 from brisklearn._base.validation import encode_labels
+from brisklearn._native import linalg
 from brisklearn.ensemble._boosting_rounds import BaseGradientBoosting
 from brisklearn.tree._growth import target_values
 
@@ -195,10 +196,7 @@ class GradientBoostingClassifier(ClassifierMixin, BaseGradientBoosting):
         return np.asarray(np.diff(logs) / self._log_odds_a_score)
 
     def _probabilities_of(self, scores: Float64Array, *, log: bool = False) -> Float64Array:
-        if self.n_classes_ > 2:
-            return np.asarray((log_softmax if log else softmax)(scores, axis=1))
-        log_odds = self._log_odds_a_score * np.hstack([-scores, scores])
-        return np.asarray(log_expit(log_odds) if log else expit(log_odds))
+        return np.asarray(linalg.softmax(native_call(self.n_jobs), self._log_odds_a_score * scores, logarithms=log))
 
     def _classes_of(self, scores: Float64Array) -> NDArray[Any]:
         return self.classes_.take(scores.argmax(axis=1) if self.n_classes_ > 2 else scores[:, 0] >= 0)

@@ -12,12 +12,13 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
-from brisklearn._base.call import native_call_with_progress
+from brisklearn._base.call import native_call, native_call_with_progress
 from brisklearn._base.parameters import NONE, POSITIVE, Rule
 from brisklearn._base.seeds import draw_seed
 from brisklearn._base.types import Float64Array, MatrixLike
 from brisklearn._base.validation import sample_weights
 from brisklearn._native import ensemble as kernels
+from brisklearn._native import linalg
 from brisklearn.ensemble._margin_descent import (
     Cost,
     descend,
@@ -133,6 +134,11 @@ class BaseVoting(ClassifierMixin, PackedEnsemble):
         if self.n_classes_ == 2:
             return np.asarray(votes[:, 1] - votes[:, 0])
         return np.asarray((self.n_classes_ * votes - votes.sum(axis=1, keepdims=True)) / max(self.n_classes_ - 1, 1))
+
+    def _softmax(self, scores: Float64Array) -> Float64Array:
+        if self.n_classes_ == 1:  # the kernel would read one column as the log odds of two classes
+            return np.ones_like(scores)
+        return np.asarray(linalg.softmax(native_call(self.n_jobs), scores))
 
     def decision_function(self, X: MatrixLike) -> Float64Array:
         """Return each class's score, or with two classes only the second's."""

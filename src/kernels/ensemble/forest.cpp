@@ -6,6 +6,7 @@
 #include "core/errors.hpp"
 #include "core/parallel.hpp"
 #include "ensemble/predict.hpp"
+#include "ensemble/ranking.hpp"
 #include "ensemble/sampling.hpp"
 
 namespace brisk::ensemble {
@@ -64,6 +65,15 @@ void balance_classes(const tree::Targets& targets, Span<double> counts) {
     }
 }
 
+// A few small trees are quicker on unranked columns. But a tree must not depend on how many are grown
+// with it, by a warm start or on a cluster, so they take that way only if all their sums are exact.
+double count_passes(Index rows, const tree::Targets& targets, const ForestOptions& options, Index trees) {
+    const bool weights_are_counts = options.draws > 0 ? !options.balance_samples : targets.weights.empty();
+    if (targets.labels.empty() || !weights_are_counts) return many_passes;
+    const Index seen = options.draws > 0 ? std::min(options.draws, rows) : rows;
+    return static_cast<double>(trees) * static_cast<double>(seen) / static_cast<double>(rows);
+}
+
 }  // namespace
 
 Pack grow_forest(Context& context, const Matrix& x, Span<const bool> categorical, const tree::Targets& targets,
@@ -71,9 +81,10 @@ Pack grow_forest(Context& context, const Matrix& x, Span<const bool> categorical
     require(!options.balance_samples || targets.labels.size() == x.rows() * targets.outputs,
             "Balancing needs a class for each row.");
     growth.random_ties = true;  // or the first columns would win every small node, and gain importance by it
-    const bool keep_lists = growth.max_features >= x.cols() && x.stored() <= most_listed_values;
-    const tree::Ranks ranks =
-        tree::rank_columns(context, x, {categorical, options.max_bins, targets.weights, keep_lists});
+    const double passes = count_passes(x.rows(), targets, options, seeds.size());
+    tree::RankOptions ranking = ranking_for(x, categorical, growth, options.max_bins, targets.weights, passes);
+    ranking.keep_lists &= x.stored() <= most_listed_values;
+    const tree::Ranks ranks = tree::rank_columns(context, x, ranking);
     const Bootstrap bootstrap(x.rows(), targets.weights, options.draws);
 
     PerWorker<Scratch> scratch(context, [&] { return Scratch{tree::Grower(ranks, growth), Buffer<double>(x.rows())}; });

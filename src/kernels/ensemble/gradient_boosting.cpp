@@ -5,6 +5,7 @@
 
 #include "core/errors.hpp"
 #include "core/simd.hpp"
+#include "ensemble/ranking.hpp"
 #include "ensemble/reach.hpp"
 #include "ensemble/sampling.hpp"
 
@@ -54,8 +55,8 @@ struct ThreeMeans : std::array<WeightedMean, 3> {
 Booster::Booster(Context& context, const BoostingData& data, const tree::GrowthOptions& growth,
                  const BoostingOptions& options)
     : options_(options),
-      ranks_(tree::rank_columns(
-          context, data.x, {data.categorical, options.max_bins, data.weights, growth.max_features >= data.x.cols()})),
+      ranks_(tree::rank_columns(context, data.x,
+                                ranking_for(data.x, data.categorical, growth, options.max_bins, data.weights))),
       growers_(context, [this, growth] { return tree::Grower(ranks_, growth); }), rows_(data.x.rows()),
       stride_(padded<double>(rows_)), outputs_(data.scores.cols),
       weighted_(!data.weights.empty() || options.subsample < 1), targets_(padded_copy(data.targets)),

@@ -1,6 +1,7 @@
 #include "ensemble/weak_learner.hpp"
 
 #include "core/errors.hpp"
+#include "ensemble/ranking.hpp"
 #include "ensemble/reach.hpp"
 #include "ensemble/sampling.hpp"
 
@@ -8,8 +9,8 @@ namespace brisk::ensemble {
 
 WeakLearner::WeakLearner(Context& context, const Matrix& x, Span<const bool> categorical, const tree::Targets& targets,
                          const tree::GrowthOptions& growth)
-    : ranks_(tree::rank_columns(context, x, {categorical, 0, {}, growth.max_features >= x.cols()})),
-      grower_(ranks_, growth), targets_(targets) {
+    : ranks_(tree::rank_columns(context, x, ranking_for(x, categorical, growth, 0, {}))), grower_(ranks_, growth),
+      targets_(targets) {
     require(targets.labels.size() == x.rows(), "There must be a class for each row of X.");
 }
 
