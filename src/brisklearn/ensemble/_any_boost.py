@@ -8,14 +8,7 @@ from numpy.typing import ArrayLike
 from brisklearn._base.estimator import fitting
 from brisklearn._base.parameters import POSITIVE, Rule, one_of
 from brisklearn._base.types import Float64Array, MatrixLike, RandomStateLike
-from brisklearn.ensemble._margin_descent import (
-    ARC_X4,
-    EXPONENTIAL,
-    LOGISTIC,
-    Cost,
-    OfMargins,
-    sigmoid_cost,
-)
+from brisklearn.ensemble._margin_descent import ARC_X4, EXPONENTIAL, LOGISTIC, Cost, OfMargins, sigmoid_cost
 from brisklearn.ensemble._voting import BaseVoting
 
 

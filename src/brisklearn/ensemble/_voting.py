@@ -19,11 +19,7 @@ from brisklearn._base.types import Float64Array, MatrixLike
 from brisklearn._base.validation import sample_weights
 from brisklearn._native import ensemble as kernels
 from brisklearn._native import linalg
-from brisklearn.ensemble._margin_descent import (
-    Cost,
-    descend,
-    weighted_sum,
-)
+from brisklearn.ensemble._margin_descent import Cost, descend, weighted_sum
 from brisklearn.ensemble._packed import PackedEnsemble, tree_count
 from brisklearn.ensemble._weak_learners import (
     AnyLearner,
