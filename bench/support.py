@@ -1,26 +1,42 @@
-"""Finding peers and measuring memory."""
+"""Finding peers, and measuring time and memory."""
 
 import ctypes
 import multiprocessing
 import re
 import sys
+import time
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
-
-def installed(*libraries):
-    """Keep the libraries that can be imported, as a list of pytest parameters."""
-    return [library for library in libraries if find_spec(library)]
+# Enough calls for a steady minimum, and few enough that a slow peer runs once.
+MOST_CALLS = 7
+SECONDS_A_TRIAL = 0.5
 
 
 def find(library, path):
     """Return, for example, `svm.SVC` of a library that follows scikit-learn's layout."""
     module, name = f"{library}.{path}".rsplit(".", 1)
     return getattr(import_module(module), name)
+
+
+def wait_for_idle_threads(step=0.004, most=0.3):
+    """Wait until this process's thread pools have stopped spinning."""
+    for _ in range(int(most / step)):
+        used = time.process_time()
+        time.sleep(step)
+        if time.process_time() - used < step / 4:
+            return
+
+
+def watch_memory():
+    """Return a function that tells how far this process's peak memory has risen since now, in megabytes."""
+    ctypes.CDLL(None).malloc_trim(0)  # or freed pages could be used again unseen
+    Path("/proc/self/clear_refs").write_text("5")  # restarts the peak from what is in use now
+    before = _peak_kilobytes()
+    return lambda: max(_peak_kilobytes() - before, 0) / 1024
 
 
 def peak_megabytes(prepare, *arguments):
@@ -33,11 +49,9 @@ def peak_megabytes(prepare, *arguments):
 
 def _peak_megabytes_here(prepare, arguments):
     call = prepare(*arguments)
-    ctypes.CDLL(None).malloc_trim(0)  # or the call could reuse freed pages unseen
-    Path("/proc/self/clear_refs").write_text("5")  # restarts the peak from what is in use now
-    before = _peak_kilobytes()
+    rise = watch_memory()
     call()
-    return (_peak_kilobytes() - before) / 1024
+    return rise()
 
 
 def _peak_kilobytes():

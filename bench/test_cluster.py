@@ -1,40 +1,53 @@
 """Agglomerative clustering."""
 
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 import pytest
 from scipy.cluster import hierarchy
 from sklearn.datasets import make_blobs
 
-from bench.support import find, installed, peak_megabytes
+from bench import inputs
+from bench.comparison import OURS, REFERENCE, Comparison, Contender, Quality, as_test, calling
+from bench.support import find, peak_megabytes
 from brisklearn.cluster import linkage
 from brisklearn.reference import cluster as reference
 
-OURS_AND_SCIPY = {"brisklearn": linkage, "reference": reference.linkage, "scipy": hierarchy.linkage}
+
+def with_heights(rows):
+    data = inputs.image_components(rows)
+    data.heights = hierarchy.linkage(data.X, "ward")[:, 2]
+    return data
 
 
-@cache
-def blobs(rows, cols):
-    return make_blobs(rows, cols, centers=10, cluster_std=4, random_state=0)[0]
+def ward(library, path):
+    return Contender(library, lambda data: partial(find(library, path), data.X, "ward"))
 
 
-@cache
-def heights(rows, cols, method):
-    return hierarchy.linkage(blobs(rows, cols), method)[:, 2]
+def height_difference(data, merges):
+    return np.abs(merges[:, 2] / data.heights - 1).max()
 
 
-@pytest.mark.parametrize("library", [*OURS_AND_SCIPY, *installed("fastcluster")])
-@pytest.mark.parametrize("method", ["ward", "single", "average"])
-@pytest.mark.parametrize(("rows", "cols"), [(300, 4), (3000, 50)])
-def test_linkage(measure, rows, cols, method, library):
-    cluster = OURS_AND_SCIPY.get(library) or find(library, "linkage" if method == "average" else "linkage_vector")
-    merges = measure(f"{method} linkage, {rows} x {cols}", partial(cluster, blobs(rows, cols), method))
-    np.testing.assert_allclose(merges[:, 2], heights(rows, cols, method))
+WARD = Comparison(
+    job="`linkage`, Ward",
+    input="50 principal components of digits",
+    make_input=with_heights,
+    sizes=(6000,),
+    small=300,
+    contenders=[
+        ward(OURS, "cluster.linkage"),
+        calling(REFERENCE, lambda data: reference.linkage(data.X, "ward")),
+        ward("scipy", "cluster.hierarchy.linkage"),
+        ward("fastcluster", "linkage_vector"),
+    ],
+    quality=Quality("worst relative error of a height", height_difference, slack=1e-7, limit=1e-7),
+)
+
+test_ward = as_test(WARD)
 
 
 def prepare(method):
-    return partial(linkage, blobs(50_000, 10), method)
+    return partial(linkage, make_blobs(50_000, 10, centers=10, cluster_std=4, random_state=0)[0], method)
 
 
 @pytest.mark.large

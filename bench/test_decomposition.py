@@ -1,32 +1,58 @@
-"""Principal components of square data, and the randomised SVD of sparse data."""
+"""Principal components of images, and the randomised SVD of sparse data."""
+
+from types import SimpleNamespace
 
 import numpy as np
-import pytest
-from scipy import sparse
 
-from bench.support import find, installed
+from bench import inputs
+from bench.comparison import REFERENCE, Comparison, Quality, as_test, calling, drop_ins
 from brisklearn.reference import decomposition as reference
 
-
-@pytest.mark.parametrize("library", ["brisklearn", "numpy", *installed("sklearn", "sklearnex")])
-def test_pca(measure, library):
-    X = np.random.default_rng(0).normal(size=(2000, 1200)) / np.arange(1, 1201)
-
-    def fit():
-        if library == "numpy":
-            return reference.pca(X, 10)[1]
-        return find(library, "decomposition.PCA")(10).fit(X).explained_variance_
-
-    np.testing.assert_allclose(measure("PCA, 10 of 2,000 x 1,200", fit), reference.pca(X, 10)[1], rtol=1e-3)
+COMPONENTS = 50
 
 
-@pytest.mark.parametrize("library", ["brisklearn", "numpy", "sklearn"])
-def test_truncated_svd(measure, library):
-    X = sparse.random_array((5000, 20_000), density=0.005, format="csr", rng=0)
+def by_reference(decompose):
+    return calling(REFERENCE, lambda data: SimpleNamespace(components_=decompose(data.X, COMPONENTS)[0]))
 
-    def fit():
-        if library == "numpy":
-            return reference.randomized_svd(X, 50)[1]
-        return find(library, "decomposition.TruncatedSVD")(50, random_state=0).fit(X).singular_values_
 
-    np.testing.assert_allclose(measure("SVD, 50 of sparse 5,000 x 20,000", fit), reference.randomized_svd(X, 50)[1])
+def missed_share(X, model):
+    """Return the share of the rows' squared length that lies outside the components' span."""
+    basis = np.linalg.qr(model.components_.T.astype(float)).Q
+    return 1 - np.square(X @ basis).sum() / (X**2).sum(dtype=float)
+
+
+PCA = Comparison(
+    job=f"`PCA.fit`, {COMPONENTS} components",
+    input="digits of 28 × 28 pixels",
+    make_input=inputs.images,
+    sizes=(20_000,),
+    small=1000,
+    contenders=[
+        *drop_ins("decomposition.PCA", ["sklearn", "sklearnex"], n_components=COMPONENTS, random_state=0),
+        by_reference(reference.pca),
+    ],
+    quality=Quality(
+        "share of variance missed",
+        lambda data, model: missed_share(data.X - data.X.mean(axis=0), model),
+        slack=1e-4,
+        limit=0.05,
+    ),
+)
+
+SVD = Comparison(
+    job=f"`TruncatedSVD.fit`, {COMPONENTS} components",
+    input="sparse word counts",
+    make_input=inputs.topics,
+    sizes=(20_000,),
+    small=500,
+    contenders=[
+        *drop_ins("decomposition.TruncatedSVD", n_components=COMPONENTS, random_state=0),
+        by_reference(reference.randomized_svd),
+    ],
+    quality=Quality(
+        "share of squares missed", lambda data, model: missed_share(data.X, model), slack=0.002, limit=0.62
+    ),
+)
+
+test_pca = as_test(PCA)
+test_truncated_svd = as_test(SVD)

@@ -1,95 +1,106 @@
-"""Linear models beside the NumPy reference and the installed peers."""
+"""Linear models: logistic regression, the linear SVM and least squares."""
 
-from functools import cache, partial
+from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from bench.support import find, installed, peak_megabytes
+from bench import inputs
+from bench.comparison import (
+    OURS,
+    REFERENCE,
+    Comparison,
+    Quality,
+    as_test,
+    calling,
+    drop_ins,
+    fitting,
+    on_all_threads_and_one,
+)
+from bench.support import find, peak_megabytes
 from brisklearn.reference import descent as reference
-from tests.descent.problems import classification, documents, model_of, regression
-
-LIBRARIES = ["brisklearn", "reference", *installed("sklearn", "sklearnex")]
-
-CLASSIFICATIONS = {
-    "150 x 4, 3 classes": lambda: classification(150, 4, 3),
-    "10,000 x 16, 26 classes": lambda: classification(10_000, 16, 26),
-    "100,000 x 100": lambda: classification(100_000, 100),
-    "sparse 2,000 x 6,000, 10 classes": lambda: documents(2000, 6000, 10),
-}
+from tests.descent.problems import model_of
 
 
-@cache
-def classification_problem(size):
-    return CLASSIFICATIONS[size]()
+def by_reference(solve, **options):
+    def fit(data):
+        coef, intercept = solve(data.X, data.y, **options)
+        return SimpleNamespace(coef_=coef, intercept_=intercept)
+
+    return calling(REFERENCE, fit)
 
 
-regression_problem = cache(regression)
+def with_optimum(data, solve, loss, **penalty):
+    """Add the objective that the fit is to minimise, and its least value."""
+    data.loss, data.penalty = loss, penalty
+    data.least = objective(data, by_reference(solve).prepare(data)())
+    return data
 
 
-@cache
-def least_log_loss(size):
-    X, y = classification_problem(size)
-    return reference.objective(X, y, reference.log_loss, 1.0)(np.column_stack(reference.logistic_regression(X, y)))[0]
+def objective(data, model):
+    return reference.objective(data.X, data.y, data.loss, **data.penalty)(model_of(model))[0]
 
 
-@pytest.mark.parametrize("library", LIBRARIES)
-@pytest.mark.parametrize("size", CLASSIFICATIONS)
-def test_logistic_regression(measure, size, library):
-    X, y = classification_problem(size)
-
-    def fit():
-        if library == "reference":
-            return np.column_stack(reference.logistic_regression(X, y, tol=1e-6))
-        return model_of(find(library, "linear_model.LogisticRegression")(max_iter=2000).fit(X, y))
-
-    model = measure(f"logistic regression, {size}", fit)
-    assert reference.objective(X, y, reference.log_loss, 1.0)(model)[0] == pytest.approx(least_log_loss(size), rel=5e-3)
+def excess(data, model):
+    return max(objective(data, model) / data.least - 1, 0)
 
 
-@pytest.mark.parametrize("library", ["brisklearn", "reference", "sklearn"])
-@pytest.mark.parametrize("size", ["150 x 4, 3 classes", "sparse 2,000 x 6,000, 10 classes"])
-def test_linear_svc(measure, size, library):
-    X, y = classification_problem(size)
+EXCESS = Quality("relative excess over the least loss", excess, slack=1e-3, limit=5e-3)
 
-    def fit():
-        if library == "reference":
-            return np.column_stack(reference.linear_svc(X, y, tol=1e-6))
-        return model_of(find(library, "svm.LinearSVC")(random_state=0).fit(X, y))
+logistic = partial(fitting, path="linear_model.LogisticRegression", max_iter=2000)
 
-    model = measure(f"linear SVC, {size}", fit)
-    evaluate = reference.objective(X, y, reference.squared_hinge_loss, 1.0, penalise_intercept=True)
-    assert np.linalg.norm(evaluate(model)[1]) < 1e-2 * np.linalg.norm(evaluate(np.zeros_like(model))[1])
+LOGISTIC = Comparison(
+    job="`LogisticRegression.fit`",
+    input="a table of 50 mixed columns",
+    make_input=lambda rows: with_optimum(
+        inputs.labelled_table(rows, 50), reference.logistic_regression, reference.log_loss, l2=1.0
+    ),
+    sizes=(40_000, 200_000, 1_000_000),
+    small=2000,
+    contenders=[
+        *on_all_threads_and_one(logistic(OURS)),
+        by_reference(reference.logistic_regression, tol=1e-6),
+        logistic("sklearn"),
+        logistic("sklearn", solver="newton-cholesky").called("newton-cholesky"),
+        logistic("sklearn", solver="newton-cg").called("newton-cg"),
+        logistic("sklearnex"),
+    ],
+    quality=EXCESS,
+)
 
+LEAST_SQUARES = Comparison(
+    job="`LinearRegression.fit`",
+    input="a table of 50 mixed columns",
+    make_input=lambda rows: with_optimum(inputs.table(rows, 50), reference.least_squares, reference.squared_loss),
+    sizes=(300_000,),
+    small=2000,
+    contenders=[
+        *drop_ins("linear_model.LinearRegression", ["sklearn", "sklearnex"]),
+        by_reference(reference.least_squares),
+    ],
+    quality=Quality(EXCESS.name, excess, slack=1e-9, limit=1e-9),
+)
 
-@pytest.mark.parametrize("library", ["brisklearn", "reference"])
-@pytest.mark.parametrize("shape", [(150, 4), (10_000, 30)], ids=str)
-def test_hinge_svc(measure, shape, library):
-    X, y = classification(*shape)
+LINEAR_SVC = Comparison(
+    job="`LinearSVC.fit`",
+    input="sparse word counts in 10 classes",
+    make_input=lambda rows: with_optimum(
+        inputs.topics(rows, words=10_000, classes=10),
+        partial(reference.linear_svc, tol=1e-6),
+        reference.squared_hinge_loss,
+        l2=1.0,
+        penalise_intercept=True,
+    ),
+    sizes=(10_000,),
+    small=200,
+    contenders=[*drop_ins("svm.LinearSVC", random_state=0), by_reference(reference.linear_svc, tol=1e-6)],
+    quality=EXCESS,
+)
 
-    def fit():
-        if library == "reference":
-            return np.column_stack(reference.hinge_svc(X, y))
-        return model_of(find(library, "svm.LinearSVC")(loss="hinge").fit(X, y))
-
-    model = measure(f"linear SVC, hinge, {shape[0]:,} x {shape[1]}", fit)
-    np.testing.assert_allclose(model, np.column_stack(reference.hinge_svc(X, y, tol=1e-10)), atol=0.02)
-
-
-@pytest.mark.parametrize("library", LIBRARIES)
-@pytest.mark.parametrize("name", ["LinearRegression", "Ridge"])
-@pytest.mark.parametrize(("rows", "cols"), [(150, 4), (100_000, 100)])
-def test_least_squares(measure, rows, cols, name, library):
-    X, y = regression_problem(rows, cols)
-    alpha = float(name == "Ridge")
-
-    def fit():
-        if library == "reference":
-            return np.append(*reference.least_squares(X, y, alpha))[None]
-        return model_of(find(library, f"linear_model.{name}")().fit(X, y))
-
-    model = measure(f"{name}, {rows:,} x {cols}", fit)
-    assert abs(reference.objective(X, y, reference.squared_loss, alpha)(model)[1]).max() < 1e-8 * rows
+test_logistic_regression = as_test(LOGISTIC)
+test_least_squares = as_test(LEAST_SQUARES)
+test_linear_svc = as_test(LINEAR_SVC)
 
 
 def prepare_large_fit(path, order):

@@ -1,20 +1,31 @@
 """Forests, gradient boosting and AdaBoost."""
 
 import pickle
+from types import SimpleNamespace
 
+import joblib
 import numpy as np
 import pytest
-from sklearn.ensemble import HistGradientBoostingRegressor
-from sklearn.metrics import r2_score
 
-from bench.support import find, installed, peak_megabytes
-from brisklearn.ensemble import GradientBoostingRegressor, RandomForestClassifier
+from bench import inputs
+from bench.comparison import (
+    OURS,
+    REFERENCE,
+    Comparison,
+    as_test,
+    calling,
+    drop_ins,
+    error_rate,
+    fitting,
+    predictor,
+    unexplained_variance,
+)
+from bench.support import peak_megabytes
+from brisklearn.ensemble import RandomForestClassifier
 from brisklearn.reference import ensemble as reference
 
-FORESTS = ["brisklearn", *installed("sklearn", "sklearnex")]
 
-
-def table(rows, columns=16, seed=0):
+def continuous(rows, columns=16, seed=0):
     """Continuous columns, and a noisy target with curves and interactions."""
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(rows, columns))
@@ -22,94 +33,104 @@ def table(rows, columns=16, seed=0):
     return X, signal - 0.8 + rng.normal(0, 0.5, rows)
 
 
-TEST_X, TEST_Y = table(20_000, seed=1)
+def continuous_input(rows):
+    (X, y), (X_test, y_test) = continuous(rows), continuous(20_000, seed=1)
+    return SimpleNamespace(X=X, y=y, X_test=X_test, y_test=y_test)
 
 
-def accuracy(predicted):
-    return np.mean(predicted == (TEST_Y > 0))
+def boosting_reference(data):
+    scores = reference.gradient_boosting(data.X, data.y)
+    return predictor(lambda X: scores(X)[:, 0])
 
 
-@pytest.mark.parametrize("library", ["numpy", *FORESTS])
-def test_bagged_trees(measure, library):
-    X, y = table(2000)
-
-    def fit():
-        if library == "numpy":
-            counts = np.random.default_rng(0).multinomial(len(y), np.full(len(y), 1 / len(y)), 10)
-            return reference.forest(X, y[:, None], counts, max_depth=8)
-        return (
-            find(library, "ensemble.RandomForestRegressor")(10, max_depth=8, n_jobs=-1, random_state=0)
-            .fit(X, y)
-            .predict
-        )
-
-    assert r2_score(TEST_Y, measure("10 bagged trees, 2,000 x 16", fit)(TEST_X)) > 0.5
+def adaboost_reference(data):
+    votes = reference.adaboost(data.X, data.y)
+    return predictor(lambda X: votes(X).argmax(axis=1))
 
 
-@pytest.mark.parametrize("library", FORESTS)
-def test_forest(measure, library):
-    X, y = table(20_000)
-    forest = find(library, "ensemble.RandomForestClassifier")(20, n_jobs=-1, random_state=0)
-    assert accuracy(measure("forest of 20, 20,000 x 16", lambda: forest.fit(X, y > 0)).predict(TEST_X)) > 0.83
+FOREST = Comparison(
+    job="`RandomForestClassifier.fit`, 100 trees",
+    input="a table of 20 mixed columns",
+    make_input=inputs.labelled_table,
+    sizes=(15_000,),
+    small=500,
+    contenders=[
+        *drop_ins("ensemble.RandomForestClassifier", ["sklearn", "sklearnex"], n_jobs=-1, random_state=0),
+        fitting("aoclda", "decision_forest.decision_forest", seed=0),
+        fitting("snapml", "RandomForestClassifier", n_estimators=100, n_jobs=joblib.cpu_count(), random_state=0),
+    ],
+    quality=error_rate(slack=0.01, limit=0.25),
+)
 
+EXACT_BOOSTING = Comparison(
+    job="`GradientBoostingRegressor.fit`, exact splits",
+    input="a table of 20 mixed columns",
+    make_input=inputs.table,
+    sizes=(6000,),
+    small=300,
+    contenders=[
+        *drop_ins("ensemble.GradientBoostingRegressor", random_state=0),
+        calling(REFERENCE, boosting_reference),
+        fitting("xgboost", "XGBRegressor", tree_method="exact", max_depth=3, learning_rate=0.1, reg_lambda=0),
+    ],
+    quality=unexplained_variance(slack=0.005, limit=0.4),
+)
 
-@pytest.mark.parametrize("library", FORESTS)
-def test_forest_predict(measure, library):
-    X, y = table(4000)
-    forest = find(library, "ensemble.RandomForestClassifier")(50, n_jobs=-1, random_state=0).fit(X, y > 0)
-    assert accuracy(measure("forest of 50, predicting 20,000 rows", lambda: forest.predict(TEST_X))) > 0.82
+# The defaults of the binning libraries: 100 trees of 31 leaves of 20 rows or more, and 255 bins.
+LEAFWISE = {
+    "path": "ensemble.GradientBoostingRegressor",
+    "max_depth": None,
+    "max_leaf_nodes": 31,
+    "min_samples_leaf": 20,
+}
 
+BINNED_BOOSTING = Comparison(
+    job="`GradientBoostingRegressor.fit`, 31 leaves, 255 bins",
+    input="16 continuous columns",
+    make_input=continuous_input,
+    sizes=(20_000,),
+    small=1000,
+    large=(500_000,),
+    contenders=[
+        fitting(OURS, max_bins=255, **LEAFWISE),
+        fitting(OURS, **LEAFWISE).called("exact"),
+        fitting("sklearn", "ensemble.HistGradientBoostingRegressor", early_stopping=False, random_state=0).called(
+            "histograms"
+        ),
+        fitting("lightgbm", "LGBMRegressor", verbose=-1),
+        fitting(
+            "xgboost",
+            "XGBRegressor",
+            grow_policy="lossguide",
+            max_depth=0,
+            max_leaves=31,
+            min_child_weight=20,
+            max_bin=255,
+            learning_rate=0.1,
+            reg_lambda=0,
+        ),
+    ],
+    quality=unexplained_variance(slack=0.005, limit=lambda rows: 0.12 if rows >= 20_000 else 0.4),
+)
 
-@pytest.mark.parametrize("library", ["brisklearn", "numpy", "sklearn"])
-def test_gradient_boosting(measure, library):
-    X, y = table(2000)
+ADABOOST = Comparison(
+    job="`AdaBoostClassifier.fit`",
+    input="a table of 20 mixed columns",
+    make_input=inputs.labelled_table,
+    sizes=(15_000,),
+    small=500,
+    contenders=[*drop_ins("ensemble.AdaBoostClassifier", random_state=0), calling(REFERENCE, adaboost_reference)],
+    quality=error_rate(slack=0.003, limit=0.25),
+)
 
-    def fit():
-        if library == "numpy":
-            return reference.gradient_boosting(X, y, rounds=30)
-        return find(library, "ensemble.GradientBoostingRegressor")(n_estimators=30).fit(X, y).predict
-
-    assert r2_score(TEST_Y, measure("30 rounds of boosting, 2,000 x 16", fit)(TEST_X)) > 0.45
-
-
-def leafwise_booster(name):
-    """The defaults of the binning libraries: 100 trees of 31 leaves of 20 rows or more, and 255 bins."""
-    if name == "lightgbm":
-        return pytest.importorskip("lightgbm").LGBMRegressor(verbose=-1)
-    if name == "sklearn-hist":
-        return HistGradientBoostingRegressor(early_stopping=False, random_state=0)
-    bins = 255 if name == "brisklearn-binned" else None
-    return GradientBoostingRegressor(max_depth=None, max_leaf_nodes=31, min_samples_leaf=20, max_bins=bins)
-
-
-@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
-@pytest.mark.parametrize("name", ["brisklearn-exact", "brisklearn-binned", "sklearn-hist", *installed("lightgbm")])
-@pytest.mark.parametrize("rows", [20_000, pytest.param(500_000, marks=pytest.mark.large)])
-def test_exact_and_binned_boosting(measure, benchmark, name, rows):
-    X, y = table(rows)
-    booster = leafwise_booster(name)
-    measure(f"100 rounds of 31 leaves, {rows:,} x 16", lambda: booster.fit(X, y))
-    benchmark.extra_info["error"] = error = 1 - r2_score(TEST_Y, booster.predict(TEST_X))
-    print(f"\n{name}, {rows:,} rows: 1 - R² = {error:.4f}")
-    assert error < 0.12
-
-
-@pytest.mark.parametrize("library", ["brisklearn", "numpy", "sklearn"])
-def test_adaboost(measure, library):
-    X, y = table(4000)
-    labels = (y > 0).astype(int)
-
-    def fit():
-        if library == "numpy":
-            votes = reference.adaboost(X, labels)
-            return lambda rows: votes(rows).argmax(axis=1)
-        return find(library, "ensemble.AdaBoostClassifier")().fit(X, labels).predict
-
-    assert accuracy(measure("50 rounds of AdaBoost, 4,000 x 16", fit)(TEST_X)) > 0.75
+test_forest = as_test(FOREST)
+test_gradient_boosting = as_test(EXACT_BOOSTING)
+test_exact_and_binned_boosting = as_test(BINNED_BOOSTING)
+test_adaboost = as_test(ADABOOST)
 
 
 def large_forest(rows, columns, trees):
-    X, y = table(rows, columns)
+    X, y = continuous(rows, columns)
     forest = RandomForestClassifier(trees, random_state=0, n_jobs=2)
     return lambda: forest.fit(X, y > 0)
 

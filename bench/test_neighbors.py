@@ -1,24 +1,35 @@
-"""Classifying by neighbours, through the k-d tree and through the product."""
+"""Classifying by neighbours, through the product and through the k-d tree."""
+
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
-import pytest
-from scipy.spatial.distance import cdist
 
-from bench.support import find, installed
+from bench import inputs
+from bench.comparison import REFERENCE, Comparison, Quality, as_test, calling, drop_ins
 from brisklearn.reference import neighbors as reference
 
 
-@pytest.mark.parametrize("library", ["brisklearn", "numpy", *installed("sklearn", "sklearnex")])
-@pytest.mark.parametrize("columns", [4, 50])
-def test_fit_and_predict(measure, library, columns):
-    rng = np.random.default_rng(0)
-    X, queries = rng.normal(size=(20_000, columns)), rng.normal(size=(3000, columns))
-    y = (X[:, 0] > 0).astype(int)
+def classify(model, data):
+    return model.predict(data.X_test)
 
-    def classify():
-        if library == "numpy":
-            return reference.classify(X, y, queries, 5)
-        return find(library, "neighbors.KNeighborsClassifier")(n_jobs=-1).fit(X, y).predict(queries)
 
-    found = measure(f"5 neighbours of 3,000 among 20,000 x {columns}", classify)
-    np.testing.assert_array_equal(found[:50], y[cdist(queries[:50], X).argsort()[:, :5]].mean(axis=1) > 0.5)
+MANY_COLUMNS = Comparison(
+    job=f"`KNeighborsClassifier`, fit and {inputs.HELD_OUT:,} predictions",
+    input="50 principal components of digits",
+    make_input=inputs.image_components,
+    sizes=(20_000,),
+    small=1000,
+    contenders=[
+        *drop_ins("neighbors.KNeighborsClassifier", ["sklearn", "sklearnex"], then=classify, n_jobs=-1),
+        calling(REFERENCE, lambda data: reference.classify(data.X, data.y, data.X_test, 5)),
+    ],
+    quality=Quality("held-out error rate", lambda data, found: np.mean(found != data.y_test), slack=0.002, limit=0.3),
+)
+
+FEW_COLUMNS = replace(
+    MANY_COLUMNS, input="6 principal components of digits", make_input=partial(inputs.image_components, count=6)
+)
+
+test_many_columns = as_test(MANY_COLUMNS)
+test_few_columns = as_test(FEW_COLUMNS)

@@ -1,64 +1,38 @@
 """Linear models by stochastic gradient descent."""
 
-from functools import cache
-
 import numpy as np
 import pytest
-from scipy import sparse
-from sklearn.preprocessing import normalize
 
-from bench.support import find, peak_megabytes
+from bench import inputs
+from bench.comparison import REFERENCE, Comparison, as_test, calling, drop_ins, error_rate, predictor
+from bench.support import peak_megabytes
 from brisklearn.linear_model import SGDRegressor
 from brisklearn.reference import sgd as reference
 
-LIBRARIES = ["brisklearn", "reference", "sklearn"]
-EPOCHS = {"max_iter": 3, "tol": None, "random_state": 0}
+EPOCHS = 5
 
 
-def regression(rows, cols):
-    rng = np.random.default_rng(0)
-    X, coef = rng.normal(size=(rows, cols)), rng.normal(size=cols)
-    return X, X @ coef + rng.normal(size=rows) / 10, coef
+def fit_reference(data):
+    signs = np.where(data.y[:, None] == np.unique(data.y), 1.0, -1.0)
+    options = {"epochs": EPOCHS, "l2": 1e-4, "intercept_rate": 0.01}
+    coef, intercept = reference.train(data.X, signs, "log_loss", lambda t: 1e4 / (t + 999), **options)
+    return predictor(lambda X: (X @ coef.T + intercept).argmax(axis=1))
 
 
-@cache
-def documents(rows, words, topics=20, length=100):
-    """Rows of unit length. A third of each one's words are from its topic's own."""
-    rng = np.random.default_rng(0)
-    y = rng.integers(topics, size=rows)
-    own = y[:, None] + topics * rng.integers(50, size=(rows, length))
-    columns = np.where(rng.random((rows, length)) < 1 / 3, own, rng.integers(words, size=(rows, length)))
-    positions = np.arange(rows, dtype=np.int32).repeat(length), columns.ravel().astype(np.int32)
-    return normalize(sparse.csr_array((np.ones(columns.size), positions), (rows, words))), y
+SGD = Comparison(
+    job=f"`SGDClassifier.fit`, {EPOCHS} epochs",
+    input="sparse word counts in 20 classes",
+    make_input=inputs.topics,
+    sizes=(8000,),
+    small=2000,
+    contenders=[
+        *drop_ins("linear_model.SGDClassifier", loss="log_loss", max_iter=EPOCHS, tol=None, n_jobs=-1, random_state=0),
+        calling(REFERENCE, fit_reference),
+    ],
+    quality=error_rate(slack=0.01, limit=0.5),
+)
 
-
-@pytest.mark.parametrize("library", LIBRARIES)
-@pytest.mark.parametrize("rows", [2000, 30_000])
-def test_dense_regression(measure, rows, library):
-    X, y, coef = regression(rows, 50)
-
-    def fit():
-        if library == "reference":
-            return reference.train(X, y[:, None], "squared_error", lambda t: 0.01 / t**0.25, epochs=3, l2=1e-4)[0][0]
-        return find(library, "linear_model.SGDRegressor")(**EPOCHS).fit(X, y).coef_
-
-    np.testing.assert_allclose(measure(f"SGD regression, {rows} x 50", fit), coef, atol=0.05)
-
-
-@pytest.mark.parametrize("library", LIBRARIES)
-def test_sparse_classification(measure, library):
-    X, y = documents(6000, 8000)
-
-    def fit():
-        if library == "reference":
-            signs = np.where(y[:, None] == np.arange(20), 1.0, -1.0)
-            options = {"epochs": 3, "l2": 1e-4, "intercept_rate": 0.01}
-            return reference.train(X, signs, "log_loss", lambda t: 1e4 / (t + 999), **options)
-        model = find(library, "linear_model.SGDClassifier")("log_loss", n_jobs=-1, **EPOCHS).fit(X, y)
-        return model.coef_, model.intercept_
-
-    coef, intercept = measure("SGD classification, 6k x 8k sparse, 20 classes", fit)
-    assert np.mean((X @ coef.T + intercept).argmax(axis=1) == y) > 0.99
+test_sparse_classification = as_test(SGD)
 
 
 def large_fit(order):

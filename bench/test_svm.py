@@ -1,72 +1,59 @@
-"""Kernel support vector machines, against the NumPy reference and the installed peers."""
+"""Kernel support vector machines."""
 
-from functools import cache, partial
+from functools import partial
 
-import numpy as np
 import pytest
 from scipy import sparse
-from sklearn.datasets import load_digits
 
-from bench.support import find, installed, peak_megabytes
+from bench import inputs
+from bench.comparison import (
+    OURS,
+    REFERENCE,
+    Comparison,
+    as_test,
+    calling,
+    drop_ins,
+    error_rate,
+    fitting,
+    on_all_threads_and_one,
+    predictor,
+    unexplained_variance,
+)
+from bench.support import peak_megabytes
+from brisklearn import svm
 from brisklearn.reference import svm as reference
-from brisklearn.svm import SVC
-from tests.svm.oracle import blobs, documents, waves
+from tests.svm.oracle import blobs, documents
 
-DROP_INS = installed("brisklearn", "sklearn", "sklearnex")
-CONTENDERS = [*DROP_INS, *installed("aoclda"), "numpy"]
+SVC = Comparison(
+    job="`SVC.fit`",
+    input="a table of 20 mixed columns",
+    make_input=inputs.labelled_table,
+    sizes=(2000, 8000, 32_000),
+    small=500,
+    contenders=[
+        *on_all_threads_and_one(fitting(OURS, "svm.SVC")),
+        # It keeps every row of the kernel matrix that it has used.
+        calling(REFERENCE, lambda data: reference.svc(data.X, data.y)).up_to(8000),
+        *(fitting(peer, "svm.SVC") for peer in ("sklearn", "sklearnex", "aoclda")),
+    ],
+    quality=error_rate(slack=0.002, limit=0.2),
+)
 
-CLASSIFICATION = {
-    "digits, 1797 x 64, 10 classes": lambda: load_digits(return_X_y=True),
-    "5000 x 20, 2 classes": lambda: blobs(5000, 20),
-}
+SVR = Comparison(
+    job="`SVR.fit`",
+    input="a table of 20 mixed columns",
+    make_input=inputs.table,
+    sizes=(6000,),
+    small=500,
+    contenders=[
+        *drop_ins("svm.SVR", ["sklearn", "sklearnex", "aoclda"]),
+        calling(REFERENCE, lambda data: predictor(reference.svr(data.X, data.y))),
+    ],
+    quality=unexplained_variance(slack=0.001, limit=0.4),
+)
 
-
-def fitter(library, name):
-    if library == "numpy":
-        return {"SVC": reference.svc, "SVR": reference.svr}[name]
-
-    def fit(X, y):
-        model = find(library, f"svm.{name}")()
-        model.fit(X, y)
-        return model
-
-    return fit
-
-
-@cache
-def classification(size):
-    X, y = CLASSIFICATION[size]()
-    return np.ascontiguousarray(X), y, SVC().fit(X, y).predict(X)
-
-
-@pytest.mark.parametrize("library", CONTENDERS)
-@pytest.mark.parametrize("size", CLASSIFICATION)
-def test_svc_fit(measure, size, library):
-    X, y, expected = classification(size)
-    model = measure(f"SVC.fit: {size}", partial(fitter(library, "SVC"), X, y))
-    assert np.mean(model.predict(X[:500]) == expected[:500]) > 0.99
-
-
-@pytest.mark.parametrize("library", CONTENDERS)
-@pytest.mark.parametrize("rows", [1, 1797])
-def test_svc_predict(measure, rows, library):
-    X, y, expected = classification("digits, 1797 x 64, 10 classes")
-    found = measure(f"SVC.predict: digits, {rows} rows", partial(fitter(library, "SVC")(X, y).predict, X[:rows]))
-    assert np.mean(found == expected[:rows]) > 0.99
-
-
-@pytest.mark.parametrize("library", DROP_INS)
-def test_svc_fit_sparse(measure, library):
-    X, y = documents(1200, 20_000, classes=6)
-    model = measure("SVC.fit: sparse 1200 x 20000, 6 classes", partial(fitter(library, "SVC"), X, y))
-    assert np.mean(model.predict(X[:200]) == y[:200]) > 0.9
-
-
-@pytest.mark.parametrize("library", CONTENDERS)
-def test_svr_fit(measure, library):
-    X, y = waves(4000, 8)
-    model = measure("SVR.fit: 4000 x 8", partial(fitter(library, "SVR"), X, y))
-    assert np.mean((getattr(model, "predict", model)(X[:500]) - y[:500]) ** 2) < 0.1
+test_svc = as_test(SVC)
+test_svr = as_test(SVR)
 
 
 LARGE = {
@@ -82,7 +69,7 @@ def prepare_large_fit(size):
     X, y = LARGE[size]()
     if sparse.issparse(X):
         y = X[:, [1]].toarray().ravel() > 0  # a rule that needs few support vectors, to save time
-    return partial(SVC(cache_size=CACHE_MEGABYTES).fit, X, y)
+    return partial(svm.SVC(cache_size=CACHE_MEGABYTES).fit, X, y)
 
 
 @pytest.mark.large

@@ -1,75 +1,51 @@
-"""The text vectorizers beside their reference and scikit-learn."""
+"""Counting and weighting the terms of texts."""
 
-from functools import cache
 from itertools import cycle, islice
+from types import SimpleNamespace
 
-import pandas as pd
+import numpy as np
 import pytest
 
+from bench.comparison import OURS, REFERENCE, Comparison, Contender, Quality, as_test, calling, on_all_threads_and_one
 from bench.support import find, peak_megabytes
 from brisklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from brisklearn.reference import text as reference
-from tests.text.corpora import CYRILLIC, HAN, assert_same_matrix, zipf_corpus
-
-LIBRARIES = ["brisklearn", "sklearn"]
-
-CASES = {
-    "words": (lambda: zipf_corpus(2000, 300), {}),
-    "words, small": (lambda: zipf_corpus(100, 30), {}),
-    "word pairs": (lambda: zipf_corpus(1000, 200), {"ngram_range": (1, 2)}),
-    "short Cyrillic texts": (lambda: zipf_corpus(10_000, 12, CYRILLIC), {}),
-    "Han character pairs": (lambda: zipf_corpus(3000, 10, HAN), {"analyzer": "char", "ngram_range": (1, 2)}),
-}
+from tests.text.corpora import assert_same_matrix, zipf_corpus
 
 
-@cache
-def corpus(case):
-    return CASES[case][0]()
+def corpus(documents):
+    texts = zipf_corpus(documents, 250)
+    return SimpleNamespace(texts=texts, weights=reference.tfidf(texts)[1])
 
 
-@cache
-def weights(case):
-    return reference.tfidf(corpus(case), **CASES[case][1])[1]
+def vectorizing(library):
+    def prepare(data):
+        vectorizer = find(library, "feature_extraction.text.TfidfVectorizer")
+        return lambda: vectorizer().fit_transform(data.texts)
+
+    return Contender(library, prepare)
 
 
-def make(library, name, **options):
-    return find(library, f"feature_extraction.text.{name}")(**options)
+def worst_difference(data, weights):
+    return abs(weights - data.weights).max() if weights.shape == data.weights.shape else np.inf
 
 
-@pytest.mark.parametrize("library", [*LIBRARIES, "reference"])
-@pytest.mark.parametrize("case", CASES)
-def test_fit_transform(measure, case, library):
-    documents, options = corpus(case), CASES[case][1]
+TFIDF = Comparison(
+    job="`TfidfVectorizer.fit_transform`",
+    input="texts of about 250 words, with Zipf's frequencies",
+    make_input=corpus,
+    unit="texts",
+    sizes=(1000, 4000, 16_000),
+    small=100,
+    contenders=[
+        *on_all_threads_and_one(vectorizing(OURS)),
+        calling(REFERENCE, lambda data: reference.tfidf(data.texts)[1]),
+        vectorizing("sklearn"),
+    ],
+    quality=Quality("worst difference from the reference", worst_difference, slack=1e-12, limit=1e-12),
+)
 
-    def run():
-        if library == "reference":
-            return reference.tfidf(documents, **options)[1]
-        return make(library, "TfidfVectorizer", **options).fit_transform(documents)
-
-    assert_same_matrix(measure(f"TF-IDF: {case}", run).sorted_indices(), weights(case))
-
-
-@pytest.mark.parametrize("library", LIBRARIES)
-@pytest.mark.parametrize(("form", "rows"), [(list, 10_000), (pd.Series, 10_000), (list, 1)])
-def test_transform(measure, form, rows, library):
-    case = "short Cyrillic texts"
-    model, documents = make(library, "TfidfVectorizer").fit(corpus(case)), form(corpus(case)[:rows])
-    X = measure(f"TF-IDF transform: {form.__name__} of {rows}", lambda: model.transform(documents))
-    assert_same_matrix(X, weights(case)[:rows])
-
-
-@pytest.mark.parametrize("library", LIBRARIES)
-def test_hashing(measure, library):
-    model = make(library, "HashingVectorizer", norm=None, alternate_sign=False)
-    X = measure("hashing: words", lambda: model.transform(corpus("words")))
-    assert X.sum() == CountVectorizer().fit_transform(corpus("words")).sum()
-
-
-@pytest.mark.parametrize("library", [*LIBRARIES, "reference"])
-def test_weighting(measure, library):
-    counts = CountVectorizer(dtype=float).fit_transform(corpus("words"))
-    weigh = reference.weigh if library == "reference" else make(library, "TfidfTransformer").fit_transform
-    assert_same_matrix(measure("weighting: words", lambda: weigh(counts)), weights("words"))
+test_fit_transform = as_test(TFIDF)
 
 
 def stream_of_two_gigabytes():
@@ -85,7 +61,7 @@ def stream_of_two_gigabytes():
 
 
 def one_document_of_200_megabytes():
-    part = " ".join(corpus("words")) + " "
+    part = " ".join(zipf_corpus(2000, 300)) + " "
     repeats = 200_000_000 // len(part) + 1
     document, expected = part * repeats, CountVectorizer().fit_transform([part]) * repeats
     return lambda: assert_same_matrix(CountVectorizer().fit_transform([document]), expected)

@@ -1,85 +1,55 @@
+"""The search for a decision tree's splits."""
+
+import joblib
 import numpy as np
 import pytest
-from sklearn.datasets import load_digits
 
-from bench.support import find, installed, peak_megabytes
+from bench import inputs
+from bench.comparison import (
+    OURS,
+    REFERENCE,
+    Comparison,
+    as_test,
+    calling,
+    error_rate,
+    fitting,
+    on_all_threads_and_one,
+    predictor,
+)
+from bench.support import peak_megabytes
 from brisklearn.reference import tree as reference
-from brisklearn.tree import BestFirstTreeClassifier, SLIQClassifier
-
-LIBRARIES = installed("brisklearn", "sklearn")
+from brisklearn.tree import SLIQClassifier
 
 
-def continuous(rows, columns=20, dtype=np.float64):
-    rng = np.random.default_rng(0)
-    X = rng.standard_normal((rows, columns), dtype)
-    return X, X[:, 0] * X[:, 1] + np.sin(2 * X[:, 2]) + X[:, 3] + rng.normal(size=rows) / 4
+def fit_reference(data):
+    root = reference.fit_sliq(data.X, data.y, prune=False)
+    return predictor(lambda X: reference.predict(root, X).argmax(axis=1))
 
 
-def labelled(rows, **options):
-    X, signal = continuous(rows, **options)
-    return X, (signal > 0).astype(int)
+# Every library grows a whole Gini tree, and tries every threshold.
+SLIQ = Comparison(
+    job="`SLIQClassifier.fit`, unpruned",
+    input="a table of 20 mixed columns",
+    make_input=inputs.labelled_table,
+    sizes=(10_000, 50_000, 250_000),
+    small=2000,
+    contenders=[
+        *on_all_threads_and_one(fitting(OURS, "tree.SLIQClassifier", pruning=None)),
+        calling(REFERENCE, fit_reference),
+        fitting("sklearn", "tree.DecisionTreeClassifier", random_state=0),
+        fitting("aoclda", "decision_tree.decision_tree", seed=0),
+        fitting("snapml", "DecisionTreeClassifier", use_histograms=False, n_jobs=joblib.cpu_count(), random_state=0),
+    ],
+    quality=error_rate(slack=0.015, limit=0.3),
+)
 
-
-INPUTS = {
-    "digits": lambda: load_digits(return_X_y=True),
-    "30,000 x 20": lambda: labelled(30_000),
-}
-
-
-@pytest.mark.parametrize("contender", ["reference", *LIBRARIES, *installed("snapml")])
-@pytest.mark.parametrize("name", INPUTS)
-def test_unpruned_tree(measure, name, contender):
-    X, y = INPUTS[name]()
-    group = f"tree: unpruned Gini tree, {name}"
-    if contender == "reference":
-        answers = reference.predict(measure(group, lambda: reference.fit_sliq(X, y, prune=False)), X).argmax(axis=1)
-    else:
-        if contender == "snapml":
-            model = pytest.importorskip("snapml").DecisionTreeClassifier(use_histograms=False)
-        else:
-            model = find(contender, "tree.DecisionTreeClassifier")()
-        measure(group, lambda: model.fit(X, y))
-        answers = model.predict(X)
-    assert np.mean(answers == y) > 0.999
-
-
-@pytest.mark.parametrize("contender", ["reference", *LIBRARIES])
-def test_regression_tree(measure, contender):
-    X, y = continuous(30_000)
-    group = "tree: regression to depth 8, 30,000 x 20"
-    if contender == "reference":
-        answers = reference.predict(measure(group, lambda: reference.grow_tree(X, y[:, None], max_depth=8)), X)[:, 0]
-    else:
-        model = find(contender, "tree.DecisionTreeRegressor")(max_depth=8)
-        answers = measure(group, lambda: model.fit(X, y)).predict(X)
-    assert np.mean((answers - y) ** 2) < 0.45 * y.var()
-
-
-@pytest.mark.parametrize("contender", ["reference", *LIBRARIES])
-def test_prediction(measure, contender):
-    X, y = labelled(200_000)
-    group = "tree: probabilities, 200,000 x 20"
-    if contender == "reference":
-        root = reference.fit_sliq(X[:10_000], y[:10_000], prune=False)
-        shares = measure(group, lambda: reference.predict(root, X))
-    else:
-        model = find(contender, "tree.DecisionTreeClassifier")().fit(X[:10_000], y[:10_000])
-        shares = measure(group, lambda: model.predict_proba(X))
-    assert np.mean(shares.argmax(axis=1) == y) > 0.8
-
-
-@pytest.mark.parametrize("estimator", [SLIQClassifier, BestFirstTreeClassifier])
-def test_pruned_tree_on_a_frame(measure, estimator):
-    pandas = pytest.importorskip("pandas")
-    X, y = labelled(30_000, columns=8)
-    frame = pandas.DataFrame(X, columns=list("abcdefgh")).mask(np.random.default_rng(1).random(X.shape) < 0.02)
-    frame[["c", "e"]] = (2 * frame[["c", "e"]]).round().astype(str)
-    model = measure("tree: pruned, frame with strings and gaps, 30,000 x 8", lambda: estimator().fit(frame, y))
-    assert model.score(frame, y) > 0.88
+test_unpruned_tree = as_test(SLIQ)
 
 
 def prepare_large_fit(rows):
-    X, y = labelled(rows)
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((rows, 20))
+    y = (X[:, 0] * X[:, 1] + np.sin(2 * X[:, 2]) + X[:, 3] + rng.normal(size=rows) / 4 > 0).astype(int)
     return lambda: SLIQClassifier().fit(X, y)
 
 

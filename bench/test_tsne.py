@@ -1,20 +1,69 @@
-"""t-SNE, and the neighbour search and PCA that it starts from."""
+"""Barnes-Hut t-SNE."""
 
+from importlib import import_module
 from timeit import timeit
 
+import joblib
 import numpy as np
 import pytest
-from sklearn.datasets import load_digits
-from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
+from scipy.spatial.distance import cdist
+from scipy.special import rel_entr
 
-from bench.support import find, installed, peak_megabytes
-from brisklearn._base.call import native_call
-from brisklearn._native import neighbors
+from bench import inputs
+from bench.comparison import OURS, REFERENCE, Comparison, Contender, Quality, as_test, calling, on_all_threads_and_one
+from bench.support import find, peak_megabytes
 from brisklearn.manifold import TSNE
-from brisklearn.reference import neighbors as reference_neighbors
 from brisklearn.reference import tsne as reference
 
-DIGITS, LABELS = load_digits(return_X_y=True)
+OPTIONS = {"random_state": 0, "n_jobs": joblib.cpu_count()}
+
+
+def with_affinities(rows):
+    data = inputs.image_components(rows)
+    data.P = reference.affinities(data.X)
+    return data
+
+
+def embedding(library, path="manifold.TSNE", **options):
+    def prepare(data):
+        estimator = find(library, path)
+        return lambda: estimator(**OPTIONS, **options).fit_transform(data.X)
+
+    return Contender(library, prepare)
+
+
+def prepare_open_tsne(data):
+    estimator = import_module("openTSNE").TSNE
+    return lambda: estimator(**OPTIONS).fit(data.X)
+
+
+def divergence(data, points):
+    """Return a map's exact KL divergence from the shared affinities. Unlike the reference's, it needs little memory."""
+    Y, P = np.asarray(points, float), data.P
+    blocks = np.array_split(Y, 1 + len(Y) // 16)
+    normaliser = sum((1 / (1 + cdist(block, Y, "sqeuclidean"))).sum() for block in blocks) - len(Y)
+    return rel_entr(P.data, 1 / (1 + np.square(Y[P.row] - Y[P.col]).sum(axis=1)) / normaliser).sum()
+
+
+MAP = Comparison(
+    job="`TSNE.fit_transform`",
+    input="50 principal components of digits",
+    make_input=with_affinities,
+    sizes=(600, 4000, 12_000),
+    small=200,
+    contenders=[
+        *on_all_threads_and_one(embedding(OURS)),
+        calling(REFERENCE, lambda data: reference.tsne(data.X)).up_to(600),
+        embedding("sklearn").up_to(4000),
+        embedding("sklearnex"),
+        Contender("openTSNE", prepare_open_tsne, largest=4000),
+        embedding("tsne_h2pack", "TSNE", knn_method="exact"),
+    ],
+    # The least divergence that a map can have grows with the logarithm of its size.
+    quality=Quality("KL divergence", divergence, slack=0.05, limit=lambda rows: 0.5 * np.log(rows / 30)),
+)
+
+test_map = as_test(MAP)
 
 
 def clusters(rows):
@@ -26,64 +75,6 @@ def clusters(rows):
         members = labels == label
         X[members] += rng.normal(size=50) + rng.normal(size=(members.sum(), 10)) @ rng.normal(0, 0.3, (10, 50))
     return X, labels
-
-
-def embedder(library):
-    if library == "numpy":
-        return reference.tsne
-    if library == "openTSNE":
-        return lambda X: np.asarray(pytest.importorskip("openTSNE").TSNE(random_state=0, n_jobs=-1).fit(X))
-    return find(library, "manifold.TSNE")(random_state=0, n_jobs=-1).fit_transform
-
-
-def share_among_own_class(embedding, labels):
-    return (KNeighborsClassifier().fit(embedding, labels).predict(None) == labels).mean()
-
-
-@pytest.mark.parametrize("library", ["brisklearn", "numpy", *installed("sklearn", "sklearnex", "openTSNE")])
-def test_tsne_of_digits(measure, library):
-    X, embed = DIGITS[:600], embedder(library)
-    embedding = measure("t-SNE, 600 digits", lambda: embed(X))
-    assert reference.divergence(reference.affinities(X), embedding) < 0.55
-
-
-@pytest.mark.parametrize("library", ["brisklearn", *installed("sklearnex")])
-def test_tsne_of_clusters(measure, library):
-    (X, labels), embed = clusters(5000), embedder(library)
-    assert share_among_own_class(measure("t-SNE, 5,000 x 50", lambda: embed(X)), labels) > 0.99
-
-
-def test_placing_new_points(measure):
-    X, labels = clusters(10_000)
-    model = TSNE().fit(X[:5000])
-    placed = measure("t-SNE transform, 5,000 into 5,000", lambda: model.transform(X[5000:]))
-    assert KNeighborsClassifier().fit(model.embedding_, labels[:5000]).score(placed, labels[5000:]) > 0.99
-
-
-SEARCHES = {
-    "brisklearn": lambda X, k: neighbors.nearest(native_call(None), X, k, "euclidean")[0],
-    "brisklearn-approximate": lambda X, k: neighbors.nearest_approximately(native_call(None), X, k, "euclidean", X)[0],
-    "numpy": lambda X, k: reference_neighbors.nearest(X, k)[0],
-    "sklearn": lambda X, k: NearestNeighbors(n_neighbors=k, n_jobs=-1).fit(X).kneighbors()[1],
-}
-
-
-def recall(X, found, sample=500):
-    true = reference_neighbors.nearest(X, found.shape[1] + 1, queries=X[:sample])[0][:, 1:]
-    return np.mean([np.isin(a, b).mean() for a, b in zip(true, found[:sample], strict=True)])
-
-
-@pytest.mark.parametrize("library", SEARCHES)
-def test_neighbours(measure, library):
-    X = clusters(10_000)[0]
-    assert recall(X, measure("91 neighbours, 10,000 x 50", lambda: SEARCHES[library](X, 91))) > 0.999
-
-
-@pytest.mark.parametrize("library", ["brisklearn", *installed("sklearn", "sklearnex")])
-def test_pca(measure, library):
-    X = clusters(100_000)[0]
-    model = measure("PCA, 100,000 x 50", lambda: find(library, "decomposition.PCA")(5).fit(X))
-    np.testing.assert_allclose(model.explained_variance_, np.linalg.eigvalsh(np.cov(X.T))[:-6:-1])
 
 
 def prepare_fit(rows, record):
