@@ -1,6 +1,8 @@
 """Sphinx's settings for the manual's site."""
 
 import re
+import shutil
+from pathlib import Path
 from typing import Any
 
 from sphinx.application import Sphinx
@@ -16,6 +18,7 @@ exclude_patterns = ["templates"]
 html_theme = "furo"
 html_title = f"{project} {release}"
 html_show_copyright = False
+smartquotes = False
 myst_heading_anchors = 3
 
 default_role = "code"
@@ -45,7 +48,8 @@ def _link_home(app: Sphinx, page: str, source: list[str]) -> None:
 
 
 def setup(app: Sphinx) -> None:
-    """Register the hooks."""
+    """Register the hooks, and drop the API's generated pages, of which some may be for modules that are gone."""
+    shutil.rmtree(Path(app.srcdir, "api"), ignore_errors=True)
     app.connect("autodoc-skip-member", _skip_routing)
     app.connect("autodoc-process-docstring", _unlink, priority=0)  # before numpydoc
     app.connect("source-read", _link_home)
