@@ -137,9 +137,9 @@ class LinearSVC(LinearClassifier):
     def fit(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit the model to rows `X` with labels `y`. A weight counts as so many copies of its row."""
         joint = self.multi_class == "crammer_singer"
-        loss, penalty = ("hinge", "l2") if joint else (self.loss, self.penalty)
-        if penalty == "l1" and loss == "hinge":
-            raise ValueError("The combination of penalty='l1' and loss='hinge' is not supported.")
+        penalty = "l2" if joint else self.penalty
+        if penalty == "l1" and self.loss == "hinge":
+            raise ValueError("Unsupported set of arguments: penalty='l1' is not supported with loss='hinge'.")
         X = training_features(self, X, any_order=True)
         classes, codes = encode_labels(y, X.shape[0])
         given = sample_weights(sample_weight, len(codes))
@@ -154,7 +154,7 @@ class LinearSVC(LinearClassifier):
         problem = Problem(
             X,
             weighted.labels,
-            loss,
+            "hinge" if joint else self.loss,
             weighted.outputs,
             weights,
             own_class_factors,

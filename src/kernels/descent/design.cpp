@@ -200,6 +200,12 @@ double Design::score_sparse_rows(Range rows, ConstVector parameters, ConstVector
                                  double* scores, double* totals) const {
     const Index width = stride();
     multiply_sparse_rows(x_.row_slice(rows), parameters.data(), scores);
+    if (outputs_ == 1) {
+        std::for_each(scores, scores + rows.size(), [offset = offsets[0]](double& score) { score += offset; });
+        const double term = step(rows, scores);
+        *totals += std::reduce(scores, scores + rows.size());
+        return term;
+    }
     for (Index i = 0; i < rows.size(); ++i) {
         for (Index k = 0; k < width; ++k) scores[i * width + k] += offsets[k];
     }

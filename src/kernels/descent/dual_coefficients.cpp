@@ -8,6 +8,7 @@
 #include "core/errors.hpp"
 #include "core/parallel.hpp"
 #include "core/simd.hpp"
+#include "linalg/prefetch_row.hpp"
 #include "linalg/sparse_product.hpp"
 #include "linalg/vector_product.hpp"
 
@@ -16,12 +17,6 @@ namespace {
 
 // Further into a row, the hardware can follow it.
 constexpr Index most_bytes_prefetched = 128 * cache_line;
-
-template <class T>
-void prefetch_values(const T* values, Index count) {
-    constexpr Index size = sizeof(T);
-    for (Index k = 0; k < std::min(count, most_bytes_prefetched / size); k += cache_line / size) prefetch(values + k);
-}
 
 Index stride_for(const Matrix& x, Index outputs) {
     if (!x.is_sparse()) return padded<double>(x.cols());
@@ -63,13 +58,7 @@ Dense<double> DualCoefficients::matrix() {
     return {values_.data(), x_.cols(), outputs_, x_.is_sparse() ? stride_ : 1, x_.is_sparse() ? 1 : stride_};
 }
 
-void DualCoefficients::prefetch_row(Index i) const {
-    if (!x_.is_sparse()) return x_.visit_dense([i](auto form) { prefetch_values(form.row(i), form.cols); });
-    x_.visit_sparse([i](auto form) {
-        prefetch_values(form.values + form.starts[i], form.entries(i).size());
-        prefetch_values(form.columns + form.starts[i], form.entries(i).size());
-    });
-}
+void DualCoefficients::prefetch_row(Index i) const { brisk::prefetch_row(x_, i, most_bytes_prefetched); }
 
 const double* DualCoefficients::dense_row(Index i) {
     return x_.visit_dense([&](const auto& form) -> const double* {

@@ -20,7 +20,6 @@ class DualCoefficients {
   public:
     DualCoefficients(const Problem& problem, Index outputs);
 
-    // Rows are visited at random, so the hardware cannot foresee them.
     void prefetch_row(Index i) const;
 
     // Makes row i the present one, and writes its scores.

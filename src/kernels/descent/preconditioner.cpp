@@ -70,12 +70,16 @@ void Preconditioner::update() {
     if (sample_size == 0) return;
     passes_spent_ = objective_.passes();
     blocks_.resize(outputs_);
-    const auto make_block = [&](Index k, int) {
-        blocks_[k] = sample_block(k, sample_size);
-        if (objective_.problem().l1 == 0) factor_cholesky(context_, row_major(blocks_[k].data(), cols_, cols_));
+    const auto make_blocks = [&](Range outputs, int) {
+        for (Index k = outputs.begin; k < outputs.end; ++k) {
+            blocks_[k] = sample_block(k, sample_size);
+            if (objective_.problem().l1 == 0) factor_cholesky(context_, row_major(blocks_[k].data(), cols_, cols_));
+        }
     };
-    if (outputs_ >= context_.threads()) return parallel_for(context_, outputs_, make_block);
-    for (Index k = 0; k < outputs_; ++k) make_block(k, 0);
+    if (outputs_ < context_.threads()) return make_blocks({0, outputs_}, 0);
+    const Costs costs(objective_.problem());
+    const double nanoseconds = costs.sampled_row * static_cast<double>(sample_size) + costs.factoring;
+    parallel_for(context_, Chunks(outputs_, grain_for(nanoseconds / static_cast<double>(outputs_))), make_blocks);
 }
 
 void Preconditioner::sum_curvatures() {
@@ -214,7 +218,8 @@ Preconditioner::Step Preconditioner::step_with_l1(ConstVector from, ConstVector 
     const double nanoseconds =
         (exact_ ? 100 : 1) *
         (2 * Costs(objective_.problem()).pass / static_cast<double>(outputs_) + free_nanoseconds / 5);
-    return parallel_sum(context_, Chunks(outputs_, 1), [&](Range outputs, int) {
+    const Chunks chunks(outputs_, grain_for(4 * cholesky_nanoseconds(cols_)));  // a few rounds of the lasso
+    return parallel_sum(context_, chunks, [&](Range outputs, int) {
         Buffer<double> x(cols_), slope(cols_);
         Step step;
         for (Index k = outputs.begin; k < outputs.end; ++k) {

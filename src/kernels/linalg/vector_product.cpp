@@ -104,7 +104,10 @@ void multiply_sparse_vector(const Matrix& a, const T* b, T* c) {
             for (; k + streams <= entries.end; k += streams) {
                 for (int s = 0; s < streams; ++s) sums[s] += term(k + s);
             }
-            for (; k < entries.end; ++k) sums[0] += term(k);
+            // The last entry stands in for any past it, times 0, since a loop's end would be mispredicted.
+            for (int s = 0; s < streams - 1 && entries.size() > 0; ++s) {
+                sums[s] += term(std::min(k + s, entries.end - 1)) * static_cast<T>(k + s < entries.end);
+            }
             c[i] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
         }
     });
@@ -115,6 +118,7 @@ void add_transposed_sparse_vector(const Matrix& a, const double* b, double* c) {
         for (Index i = 0; i < form.rows; ++i) {
             const Range entries = form.entries(i);
             const double factor = b[i];
+            if (factor == 0) continue;
             for (Index k = entries.begin; k < entries.end; ++k) c[form.columns[k]] += factor * form.values[k];
         }
     });

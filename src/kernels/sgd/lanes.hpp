@@ -4,6 +4,7 @@
 // share each row, and V is a vector. For one model V is a double, and vectors run along dense rows.
 #pragma once
 
+#include <algorithm>
 #include <type_traits>
 
 #include "core/simd.hpp"
@@ -46,8 +47,9 @@ void for_each_entry(const Row& row, Body body) {
 }
 
 // The sum, for each model, of term(column, x) over the entries as `for_each_entry` gives them.
+// On a sparse row it must be 0 where x is.
 template <class V, class Row, class Term>
-V sum_over_entries(const Row& row, Term term) {
+XSIMD_INLINE V sum_over_entries(const Row& row, Term term) {
     // Independent sums hide the latency of an addition.
     V a(0), b(0), c(0), d(0);
     Index k = 0;
@@ -70,6 +72,14 @@ V sum_over_entries(const Row& row, Term term) {
         b += term_at(k + 1);
         c += term_at(k + 2);
         d += term_at(k + 3);
+    }
+    if (std::is_same_v<Row, SparseRow> && row.size > 0) {
+        // The end of a loop would be mispredicted, so the last entry stands in for any past it, with x = 0.
+        const auto term_or_zero = [&](Index i) {
+            const Index at = std::min(i, row.size - 1);
+            return term(row.column(at), V(row.values[at] * static_cast<double>(i < row.size)));
+        };
+        return ((a + term_or_zero(k)) + (b + term_or_zero(k + 1))) + ((c + term_or_zero(k + 2)) + d);
     }
     for (; k < row.size; ++k) a += term_at(k);
     return (a + b) + (c + d);

@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "core/errors.hpp"
-#include "core/simd.hpp"
+#include "linalg/prefetch_row.hpp"
 #include "linalg/row_major_copy.hpp"
 
 namespace brisk::sgd {
@@ -13,27 +13,6 @@ namespace {
 
 // Further into a row, the processor's own prefetching has taken over.
 constexpr Index most_bytes_prefetched = 16 * cache_line;
-
-template <class T>
-void prefetch_start(const T* values, Index count) {
-    constexpr Index size = sizeof(T);
-    if (count == 0) return;
-    count = std::min(count, most_bytes_prefetched / size);
-    for (Index k = 0; k < count; k += cache_line / size) prefetch(values + k);
-    prefetch(values + count - 1);
-}
-
-template <class T>
-void prefetch_row(Dense<const T> x, Index i) {
-    if (x.col_stride == 1) prefetch_start(x.row(i), x.cols);
-}
-
-template <class T, class I>
-void prefetch_row(Csr<T, I> x, Index i) {
-    const Range entries = x.entries(i);
-    prefetch_start(x.values + entries.begin, entries.size());
-    prefetch_start(x.columns + entries.begin, entries.size());
-}
 
 // `source` itself if it has the right type, and otherwise a copy in `scratch`.
 template <class T, class Source>
@@ -76,9 +55,7 @@ void RowReader::hold(Context& context, Span<const std::int32_t> rows) {
     gather_rows(context, x_, {rising.data(), count}, held_);
 }
 
-void RowReader::prefetch(Index i) const {
-    held_.view.visit([place = place_of(i)](auto form) { prefetch_row(form, place); });
-}
+void RowReader::prefetch(Index i) const { prefetch_row(held_.view, place_of(i), most_bytes_prefetched); }
 
 DenseRow RowReader::dense_row(Index i) {
     const Index size = x_.cols(), place = place_of(i);

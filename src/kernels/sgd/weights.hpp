@@ -32,7 +32,8 @@ class Weights {
 
     // After `settle`: one model's weights, and their mean over `count` steps if there were any.
     void get(Index model, double* weights, double* means, double count) const {
-        for (Index j = 0; j < features_; ++j) weights[j] = values_[j * width<V> + model];
+        const double scale = lane(scale_, model);
+        for (Index j = 0; j < features_; ++j) weights[j] = scale * values_[j * width<V> + model];
         if (count <= 0) return;
         for (Index j = 0; j < features_; ++j) means[j] = -lag_[j * width<V> + model] / count;
     }
@@ -61,13 +62,31 @@ class Weights {
             return;
         }
         scale_ *= xsimd::max(1.0 - l2, V(0));
-        if (any_lane(scale_ < V(least_scale))) settle();
+        if (any_lane(scale_ < V(least_scale))) rescale();
     }
 
     void count_in_average() { scales_ += scale_; }
 
-    // Brings every weight up to date, in one pass.
+    // Brings every weight up to date, but for the scale if there is nothing else to apply.
     void settle() {
+        if (!(lag_.empty() && paid_.empty() && units_.empty())) rescale();
+    }
+
+    // After `settle`.
+    V penalty(double l1, double l2) const {
+        return sum_over_entries<V>(any_row(), [&](Index j, auto x) {
+            using U = decltype(x);
+            const U size = xsimd::abs(U(scale_) * read<U>(&values_[j * width<V>])) * unit_at<U>(j);
+            return size * (l1 + l2 / 2 * size);
+        });
+    }
+
+  private:
+    // The average is a difference of terms as large as 1 / scale, so this costs it six digits.
+    static constexpr double least_scale = 1e-6;
+
+    // Applies all that is owed, and makes the scale 1.
+    void rescale() {
         for_each_feature([this](Index j, auto unit) {
             using U = decltype(unit);
             const Index at = j * width<V>;
@@ -80,19 +99,6 @@ class Weights {
         scales_ = saved_decay_ = V(0);
         if (!paid_.empty()) for_each_feature([this](Index j, auto unit) { pay_l1<decltype(unit)>(j); });
     }
-
-    // After `settle`.
-    V penalty(double l1, double l2) const {
-        return sum_over_entries<V>(any_row(), [&](Index j, auto x) {
-            using U = decltype(x);
-            const U size = xsimd::abs(read<U>(&values_[j * width<V>])) * unit_at<U>(j);
-            return size * (l1 + l2 / 2 * size);
-        });
-    }
-
-  private:
-    // The average is a difference of terms as large as 1 / scale, so this costs it six digits.
-    static constexpr double least_scale = 1e-6;
 
     template <class Row>
     static void add_to(double* target, const Row& row, V factor) {
