@@ -257,3 +257,25 @@ def test_a_matrix_too_large_to_copy_gives_the_model_of_its_rows(early_stopping):
     found = SGDRegressor(**options).fit(X, values[: len(X)], sample_weight=weights)
     expected = SGDRegressor(**options).fit(X[weights], values[: len(X)][weights])
     np.testing.assert_array_equal(found.coef_, expected.coef_)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"penalty": None}, {"penalty": "elasticnet"}, {"average": 30}, {"warm_start": True}], ids=str
+)
+@pytest.mark.parametrize("classes", [2, 11])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_empty_columns_change_nothing(options, classes, dtype):
+    rng = np.random.default_rng(0)
+    pieces = [sparse.random_array((44, 100), density=0.03, format="csr", dtype=dtype, rng=rng) for _ in range(3)]
+    y = np.arange(44) % classes
+
+    def learn(gap):
+        model = SGDClassifier("log_loss", alpha=0.01, max_iter=3, tol=None, random_state=0, **options)
+        for learn_from, X in zip([model.fit, model.fit, model.partial_fit], pieces, strict=True):
+            learn_from(sparse.csr_array((X.data, X.indices * gap, X.indptr), shape=(44, 100 * gap)), y)
+        return model
+
+    found, expected = learn(300), learn(1)
+    assert found.coef_.dtype == dtype
+    assert np.count_nonzero(found.coef_) == np.count_nonzero(expected.coef_)
+    np.testing.assert_allclose(found.coef_[:, ::300], expected.coef_, atol=1e4 * np.finfo(dtype).eps)

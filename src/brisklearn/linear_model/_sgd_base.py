@@ -12,14 +12,15 @@ from brisklearn._base import parameters as rules
 from brisklearn._base.call import native_call_with_progress
 from brisklearn._base.holdout import hold_out
 from brisklearn._base.seeds import draw_seed
-from brisklearn._base.types import Float64Array, Matrix, MatrixLike
+from brisklearn._base.types import FloatArray, Matrix, MatrixLike
 from brisklearn._base.validation import query_features, training_features
 from brisklearn._native import sgd as kernels
 from brisklearn.linear_model._base import SparsifiableModel
 from brisklearn.linear_model._sgd_conditioning import Moments, condition
+from brisklearn.linear_model._sgd_narrowing import Narrowing
 from brisklearn.linear_model._sgd_problem import Problem, Schedule, Settings
 
-Coefficients = tuple[Float64Array, Float64Array]
+Coefficients = tuple[FloatArray, FloatArray]
 
 
 class BaseSGD(SparsifiableModel):
@@ -72,19 +73,16 @@ class BaseSGD(SparsifiableModel):
     def _streamed_features(self, X: MatrixLike) -> Matrix:
         if self.early_stopping:
             raise ValueError("early_stopping should be False with partial_fit.")
-        return (
-            query_features(self, X, any_order=True)
-            if hasattr(self, "coef_")
-            else training_features(self, X, any_order=True)
-        )
+        read = query_features if hasattr(self, "coef_") else training_features
+        return read(self, X, any_order=True)
 
     def _start(
         self, problem: Problem, coef: ArrayLike | None, intercept: ArrayLike | None, *, resume: bool
     ) -> Coefficients:
         """Return the weights and intercepts that were given, or if `resume` the fitted ones, or zeros."""
         if resume and hasattr(self, "coef_"):
-            fitted = self.coef_.toarray() if hasattr(self.coef_, "toarray") else self.coef_
-            coef, intercept = fitted if coef is None else coef, self.intercept_ if intercept is None else intercept
+            coef = self._dense_coef() if coef is None else coef
+            intercept = self.intercept_ if intercept is None else intercept
         shape = 1 if problem.own_class_weights is None else len(problem.own_class_weights), problem.X.shape[1]
         return _checked("coef_init", coef, shape), _checked("intercept_init", intercept, shape[:1])
 
@@ -97,25 +95,40 @@ class BaseSGD(SparsifiableModel):
 
         with native_call_with_progress(self.n_jobs, self.verbose, type(self).__name__, "epoch") as call:
             if self.early_stopping:
-                strata = None if problem.own_class_weights is None else problem.y.astype(np.int32, copy=False)
-                rows, held = hold_out(
-                    problem.rows, self.validation_fraction, strata, np.random.default_rng(settings.seed)
-                )
-                problem = problem._replace(rows=rows if self.shuffle else np.sort(rows), validation=np.sort(held))
+                problem = self._with_validation(problem, settings.seed)
             conditioning, self._moments = condition(call, problem, settings, self.fit_intercept, moments)
+            whole = start[0]
+            narrowing = self._narrowing(problem, settings, whole, partial) if conditioning.unit is None else None
+            if narrowing:
+                problem, start = problem._replace(X=narrowing.X), (narrowing.take(whole, decays=partial), start[1])
             current = conditioning.to_kernel(*(last or start))
             average = conditioning.to_kernel(*start) if self.average else None
             self.n_iter_, converged = kernels.train(call, problem, settings, conditioning, current, average)
 
         self.t_ = settings.first_step + float(self.n_iter_ * len(problem.rows))
-        result, self._last_iterate = conditioning.from_kernel(*current), None
+        result: Coefficients = conditioning.from_kernel(*current)
+        self._last_iterate = None
         if average is not None and self.t_ > settings.average_from:
-            result, self._last_iterate = conditioning.from_kernel(*average), result
-        coef, self.intercept_ = _narrowed(result, dtype)
+            self._last_iterate = (narrowing.put(whole, result[0]), result[1]) if narrowing else result
+            result = conditioning.from_kernel(*average)
+        coef, self.intercept_ = _rounded(result, dtype)
+        coef = narrowing.put(whole, coef) if narrowing else coef
         self.coef_ = coef[0] if problem.own_class_weights is None else coef
         if not converged and math.isfinite(settings.tolerance):
             message = "Maximum number of iteration reached before convergence. Raise max_iter, or scale X and y."
             warnings.warn(message, ConvergenceWarning, stacklevel=4)
+
+    def _with_validation(self, problem: Problem, seed: int) -> Problem:
+        strata = None if problem.own_class_weights is None else problem.y.astype(np.int32, copy=False)
+        rows, held = hold_out(problem.rows, self.validation_fraction, strata, np.random.default_rng(seed))
+        return problem._replace(rows=rows if self.shuffle else np.sort(rows), validation=np.sort(held))
+
+    def _narrowing(self, problem: Problem, settings: Settings, coef: FloatArray, partial: bool) -> Narrowing | None:
+        """Leave out the empty columns, if their weights can only decay alike or stay at 0."""
+        if partial and (settings.l1 or self.average):
+            return None
+        narrowing = Narrowing.find(problem.X, len(coef))
+        return narrowing if narrowing and (partial or not coef.any()) else None
 
     def _settings(self, first_step: float, most_epochs: int, partial: bool) -> Settings:
         l1_share = {"l1": 1, "elasticnet": self.l1_ratio}.get(self.penalty, 0)
@@ -143,10 +156,11 @@ class BaseSGD(SparsifiableModel):
         return Schedule(self.eta0, 0, self.power_t if self.learning_rate == "invscaling" else 0)
 
 
-def _checked(name: str, given: ArrayLike | None, shape: tuple[int, ...]) -> Float64Array:
+def _checked(name: str, given: ArrayLike | None, shape: tuple[int, ...]) -> FloatArray:
     if given is None:
         return np.zeros(shape)
-    values = np.asarray(given, np.float64)
+    is_single = getattr(given, "dtype", None) == np.float32
+    values: FloatArray = np.asarray(given, np.float32) if is_single else np.asarray(given, np.float64)
     if values.shape != shape and not (shape[0] == 1 and values.size == math.prod(shape)):
         raise ValueError(
             f"Provided {name} does not match dataset: it, or the fit to go on from, has shape {values.shape} "
@@ -155,7 +169,7 @@ def _checked(name: str, given: ArrayLike | None, shape: tuple[int, ...]) -> Floa
     return values.reshape(shape)
 
 
-def _narrowed(result: Coefficients, dtype: np.dtype[Any]) -> list[Any]:
+def _rounded(result: Coefficients, dtype: np.dtype[Any]) -> list[Any]:
     with np.errstate(over="ignore"):
         arrays = [array.astype(dtype, copy=False) for array in result]
     if not all(np.isfinite(array).all() for array in arrays):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brisklearn._base.types import Float64Array, Int32Array
+from brisklearn._base.types import Float64Array, FloatArray, Int32Array
 from brisklearn._native import core
 from brisklearn._native import sgd as kernels
 from brisklearn.linear_model._sgd_problem import Problem, Settings
@@ -47,7 +47,7 @@ class Conditioning(NamedTuple):
     unit: Float64Array | None = None
     ceiling: float = math.inf
 
-    def to_kernel(self, coef: Float64Array, intercept: Float64Array) -> tuple[Float64Array, Float64Array]:
+    def to_kernel(self, coef: FloatArray, intercept: FloatArray) -> tuple[Float64Array, Float64Array]:
         """Return new arrays that make the same predictions from what the kernel sees."""
         coef, intercept = np.array(coef, np.float64, order="C"), np.array(intercept, np.float64)
         if self.centre is not None and self.unit is not None:

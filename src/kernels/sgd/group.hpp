@@ -18,11 +18,11 @@ class Group {
         double intercepts[width<V>] = {}, sums[width<V>] = {}, own_weights[width<V>] = {}, labels[width<V>];
         for (Index k = 0; k < width<V>; ++k) labels[k] = static_cast<double>(models.begin + k);
         for (Index m = models.begin, k = 0; m < models.end; ++m, ++k) {
-            weights_.set(k, row_of(current, m), row_of(average, m), steps_averaged());
             intercepts[k] = current.intercepts[m];
             if (steps_averaged() > 0) sums[k] = steps_averaged() * average.intercepts[m];
             if (!problem.labels.empty()) own_weights[k] = problem.own_class_weights[m];
         }
+        weights_.set(rows_of(current), rows_of(average), steps_averaged());
         intercept_ = read<V>(intercepts);
         intercept_sum_ = read<V>(sums);
         own_class_weight_ = read<V>(own_weights);
@@ -84,18 +84,22 @@ class Group {
     bool is_finite(Index model) const { return lane(poison_, model - models_.begin) == 0; }
 
     // After `settle`.
-    void save(Index model, Models current, Models average) const {
-        const Index k = model - models_.begin;
-        weights_.get(k, row_of(current, model), row_of(average, model), steps_averaged());
-        current.intercepts[model] = lane(intercept_, k);
-        if (steps_averaged() > 0) average.intercepts[model] = lane(intercept_sum_, k) / steps_averaged();
+    void save(Range models, Models current, Models average) {
+        const Range own{models.begin - models_.begin, models.end - models_.begin};
+        weights_.get(own, rows_of(current), rows_of(average), steps_averaged());
+        for (Index m = models.begin, k = own.begin; m < models.end; ++m, ++k) {
+            current.intercepts[m] = lane(intercept_, k);
+            if (steps_averaged() > 0) average.intercepts[m] = lane(intercept_sum_, k) / steps_averaged();
+        }
     }
 
   private:
     double steps_averaged() const { return std::max(step_ - options_.average_from, 0.0); }
 
-    double* row_of(Models models, Index model) const {
-        return models.weights.empty() ? nullptr : &models.weights[model * problem_.x.cols()];
+    // The weights of this group among `all`.
+    Dense<double> rows_of(Models all) const {
+        if (all.weights.empty()) return {};
+        return row_major(all.weights.data(), all.intercepts.size(), problem_.x.cols()).row_slice(models_);
     }
 
     template <class Row>

@@ -149,16 +149,18 @@ Outcome train_group(Context& context, const Problem& problem, const Options& opt
         const V errors = !watches_objective ? validation_error(context, problem, group)
                          : may_stop         ? group.take_objective(problem.rows.size())
                                             : V(0);
+        const bool all_end = left == models.size() && outcome.epochs >= options.most_epochs;
         for (Index m = models.begin, k = 0; m < models.end; ++m, ++k) {
             if (watches[k].finished) continue;
             if (!group.is_finite(m)) reject_overflow(context, problem.x, outcome.epochs);
             const bool converged = may_stop && watches[k].ends_after(lane(errors, k), options);
             if (!converged && outcome.epochs < options.most_epochs) continue;
-            group.save(m, current, average);
+            if (!all_end) group.save({m, m + 1}, current, average);
             watches[k].finished = true;
             outcome.converged &= converged;
             --left;
         }
+        if (all_end) group.save(models, current, average);
         ++context.progress.done;
         if (may_stop) context.progress.cost = lane(errors, 0);
     }

@@ -10,6 +10,8 @@
 // applied now and then, by `settle`.
 #pragma once
 
+#include <algorithm>
+
 #include "core/buffer.hpp"
 #include "sgd/lanes.hpp"
 
@@ -23,19 +25,27 @@ class Weights {
         : features_(features), units_(units), values_(features * width<V>, 0), paid_(has_l1 ? values_.size() : 0, 0),
           lag_(averages ? values_.size() : 0, 0) {}
 
-    // Before any step: gives one model its weights, and `count` earlier steps whose mean is `means`.
-    void set(Index model, const double* weights, const double* means, double count) {
-        for (Index j = 0; j < features_; ++j) values_[j * width<V> + model] = weights[j];
-        if (lag_.empty()) return;
-        for (Index j = 0; j < features_; ++j) lag_[j * width<V> + model] = -count * means[j];
+    // Before any step: gives the models their weights, a row each, and `count` earlier steps whose mean is `means`.
+    void set(Dense<const double> weights, Dense<const double> means, double count) {
+        copy_rows(weights.transposed(), Range{0, features_}, by_feature(values_, weights.rows));
+        if (count <= 0) return;
+        copy_rows(means.transposed(), Range{0, features_}, by_feature(lag_, means.rows));
+        for (double& lag : lag_) lag *= -count;
     }
 
-    // After `settle`: one model's weights, and their mean over `count` steps if there were any.
-    void get(Index model, double* weights, double* means, double count) const {
-        const double scale = lane(scale_, model);
-        for (Index j = 0; j < features_; ++j) weights[j] = scale * values_[j * width<V> + model];
-        if (count <= 0) return;
-        for (Index j = 0; j < features_; ++j) means[j] = -lag_[j * width<V> + model] / count;
+    // After `settle`: some models' weights, and their mean over `count` steps if there were any.
+    void get(Range models, Dense<double> weights, Dense<double> means, double count) {
+        const auto write_scaled = [&](Buffer<double>& from, Dense<double> to, V factors) {
+            for (Index j = 0; j < features_; j += features_together) {
+                const Index end = std::min(j + features_together, features_);
+                for (Index m = models.begin; m < models.end; ++m) {
+                    const double factor = lane(factors, m);
+                    for (Index k = j; k < end; ++k) to(m, k) = factor * from[k * width<V> + m];
+                }
+            }
+        };
+        write_scaled(values_, weights, scale_);
+        if (count > 0) write_scaled(lag_, means, V(-1 / count));
     }
 
     template <class Row>
@@ -98,6 +108,13 @@ class Weights {
         scale_ = V(1);
         scales_ = saved_decay_ = V(0);
         if (!paid_.empty()) for_each_feature([this](Index j, auto unit) { pay_l1<decltype(unit)>(j); });
+    }
+
+    // Their weights stay in the first-level cache while each model's are picked out.
+    static constexpr Index features_together = 256;
+
+    Dense<double> by_feature(Buffer<double>& values, Index models) {
+        return {values.data(), features_, models, width<V>, 1};
     }
 
     template <class Row>
