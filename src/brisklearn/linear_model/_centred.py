@@ -1,5 +1,6 @@
 """The data of a least-squares problem, and the passes over it that direct solves make."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 import numpy as np
@@ -19,7 +20,7 @@ _RESOLUTION = 1e-12
 _BLOCK_VALUES = 250_000
 
 
-class CentredData:
+class CentredData(ABC):
     """Features and targets less their weighted means, if there is an intercept.
 
     A mean is held as a `centre` and the small `shift` that is left, which a large offset would round
@@ -27,7 +28,6 @@ class CentredData:
     """
 
     shift: Float64Array
-    lengths: Float64Array  # of the centred columns
 
     def __init__(
         self, call: core.Call, X: Matrix, Y: Float64Array, weights: Float64Array | None, has_intercept: bool
@@ -45,10 +45,15 @@ class CentredData:
                 return linalg.column_means(self.call, sample)
         return linalg.column_means(self.call, self.X, self.weights)
 
+    @property
+    @abstractmethod
+    def lengths(self) -> Float64Array:
+        """The lengths of the centred columns."""
+
     def noise(self) -> Float64Array:
         """Return the length of the change to each column that rounding could account for."""
-        offsets = abs(self.centre + self.shift) * self.total_weight**0.5
-        noise = np.finfo(self.X.dtype).eps * np.hypot(self.lengths, offsets) + _RESOLUTION * self.lengths
+        lengths, offsets = self.lengths, abs(self.centre + self.shift) * self.total_weight**0.5
+        noise = np.finfo(self.X.dtype).eps * np.hypot(lengths, offsets) + _RESOLUTION * lengths
         return np.where(noise > 0, noise, 1.0)
 
     def intercepts(self, coef: Float64Array) -> Float64Array:
@@ -74,7 +79,11 @@ class TallData(CentredData):
         shifts = sums[-1] / self.total_weight * has_intercept
         sums -= np.outer(shifts, sums[-1])
         self.shift, self.gram, self.cross = shifts[:cols], sums[:cols, :cols], sums[:cols, cols:-1]
-        self.lengths = np.sqrt(abs(self.gram.diagonal()))
+
+    @property
+    def lengths(self) -> Float64Array:
+        """The lengths of the centred columns."""
+        return np.sqrt(abs(self.gram.diagonal()))
 
     def blocks(self) -> Iterator[Float64Array]:
         """Yield a few dense rows at a time of the features and then the targets, times the roots of their weights."""
@@ -104,11 +113,16 @@ class WideData(CentredData):
         super().__init__(call, X, Y, weights, has_intercept)
         self.roots = np.ones(len(Y)) if weights is None else np.sqrt(weights)
         self.features: Float64Array = X - self.centre
-        self.shift = linalg.column_means(call, self.features, weights) * has_intercept
-        self.features -= self.shift
-        if weights is not None:
-            self.features *= self.roots[:, None]
         self.targets = self.Y * self.roots[:, None]
-        self.lengths = np.sqrt(np.einsum("ij,ij->j", self.features, self.features))
-        self._require_finite(self.lengths)
-        self.row_products: Float64Array = self.features @ self.features.T
+        with np.errstate(invalid="ignore", over="ignore"):
+            self.shift = self.roots**2 @ self.features * (has_intercept / self.total_weight)
+            self.features -= self.shift
+            if weights is not None:
+                self.features *= self.roots[:, None]
+            self.row_products: Float64Array = self.features @ self.features.T
+            self._require_finite(self.row_products.trace())
+
+    @property
+    def lengths(self) -> Float64Array:
+        """The lengths of the centred columns."""
+        return np.asarray(np.sqrt(np.einsum("ij,ij->j", self.features, self.features)), np.float64)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "descent/objective.hpp"
@@ -45,6 +46,13 @@ class Lasso {
             if (x_[j] != 0 || j >= penalty_.count) free.push_back(j);
         }
         return free;
+    }
+
+    std::vector<int> signs() const {
+        std::vector<int> found(std::min(penalty_.count, x_.size()));
+        std::transform(x_.begin(), x_.begin() + found.size(), found.begin(),
+                       [](double x) { return (x > 0) - (x < 0); });
+        return found;
     }
 
     // Heads for the minimum under the present signs, and adds twice its gain to `gain`. Returns false
@@ -101,6 +109,7 @@ bool minimise_lasso(Context& context, Dense<const double> hessian, LassoPenalty 
                     Vector gradient) {
     constexpr int most_blocked_solves = 4;
     Lasso lasso(hessian, penalty, x, gradient);
+    std::vector<int> solved_signs;
     for (double total_gain = 0;;) {
         // The sweeps of a round cost about as much as its direct solves.
         const auto sweeps = static_cast<Index>(8 + lasso.free_variables().size() / 4);
@@ -119,7 +128,10 @@ bool minimise_lasso(Context& context, Dense<const double> hessian, LassoPenalty 
         bool solved = false;
         for (int solves = 0; solves < most_blocked_solves && !solved; ++solves)
             solved = lasso.solve_directly(context, total_gain);
-        if (solved && !(total_gain - earlier_gain > least_round_gain * total_gain)) return true;
+        if (!solved) continue;
+        // The same signs have the same minimum, so all that was gained since is rounding error.
+        const std::vector<int> earlier_signs = std::exchange(solved_signs, lasso.signs());
+        if (solved_signs == earlier_signs || !(total_gain - earlier_gain > least_round_gain * total_gain)) return true;
     }
 }
 

@@ -118,7 +118,6 @@ void add_transposed_sparse_vector(const Matrix& a, const double* b, double* c) {
         for (Index i = 0; i < form.rows; ++i) {
             const Range entries = form.entries(i);
             const double factor = b[i];
-            if (factor == 0) continue;
             for (Index k = entries.begin; k < entries.end; ++k) c[form.columns[k]] += factor * form.values[k];
         }
     });
