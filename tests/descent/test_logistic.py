@@ -192,7 +192,6 @@ def test_each_spelling_of_a_penalty_means_the_same(given, same):
     ("options", "message"),
     [
         ({"alpha": 2, "C": 3}, "either alpha or C"),
-        ({"penalty": "l2", "l1_ratio": 0.5}, "contradicts"),
         ({"learning_rate": 0.1}, "only by solver='gd'"),
         ({"C": 0}, "'C' parameter"),
     ],
@@ -244,3 +243,18 @@ def test_one_class_is_refused():
 def test_ctrl_c_stops_a_long_fit():
     X = np.broadcast_to(np.arange(100_000.0), (1_000_000, 100_000))
     assert_interruptible(lambda: LogisticRegression().fit(X, np.arange(len(X)) % 2))
+
+
+@pytest.mark.parametrize(
+    ("penalty", "overruled", "message"),
+    [
+        ("l2", {"l1_ratio": 0.5}, "Inconsistent"),
+        ("l1", {"l1_ratio": 0.5}, "Inconsistent"),
+        (None, {"C": 4}, "no effect"),
+    ],
+)
+def test_penalty_overrules_other_parameters_with_a_warning(penalty, overruled, message):
+    X, y = classification()
+    with pytest.warns(UserWarning, match=message):
+        found = LogisticRegression(penalty, **overruled).fit(X, y)
+    np.testing.assert_array_equal(model_of(found), model_of(LogisticRegression(penalty).fit(X, y)))

@@ -1,6 +1,7 @@
 """Logistic regression."""
 
 import math
+import warnings
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -40,7 +41,7 @@ class LogisticRegression(LinearClassifier):
     Parameters
     ----------
     penalty : {"auto", "l2", "l1", "elasticnet", None}, default="auto"
-        The older way to choose the penalty. "auto" goes by `l1_ratio`.
+        The older way to choose the penalty. "auto" goes by `l1_ratio`, which "l1" and "l2" overrule.
     C : float, default=1.0
         The inverse of the penalty's strength; infinity for no penalty.
     alpha : float, optional
@@ -166,6 +167,7 @@ class LogisticRegression(LinearClassifier):
                 "Use another solver, or wrap the model in OneVsRestClassifier."
             )
         strength, l1_ratio = self._penalty()
+        self._warn_if_overruled(l1_ratio)
         scaling = 1.0 if isinstance(self.intercept_scaling, str) else self.intercept_scaling
         problem = Problem(
             X,
@@ -205,9 +207,15 @@ class LogisticRegression(LinearClassifier):
         if self.penalty == "elasticnet" and self.l1_ratio is None:
             raise ValueError("l1_ratio must be specified when penalty is 'elasticnet'.")
         l1_ratio = {"l2": 0.0, "l1": 1.0}.get(self.penalty, self.l1_ratio or 0.0)
-        if self.l1_ratio not in (None, 0, l1_ratio):
-            raise ValueError(f"penalty={self.penalty!r} contradicts l1_ratio={self.l1_ratio!r}. Set only l1_ratio.")
         return 1 / C if self.alpha is None else self.alpha, l1_ratio
+
+    def _warn_if_overruled(self, l1_ratio: float) -> None:
+        """Say which parameter `penalty` overrules. A grid search tries every combination, so that is no error."""
+        if self.penalty is None and (self.alpha or self.C not in (1, math.inf, "deprecated")):
+            warnings.warn("penalty=None leaves C and alpha with no effect.", stacklevel=4)
+        elif self.penalty is not None and self.l1_ratio not in (None, 0, l1_ratio):
+            message = f"Inconsistent values: penalty={self.penalty} with l1_ratio={self.l1_ratio}, which is ignored."
+            warnings.warn(message, stacklevel=4)
 
     def _start(self, problem: Problem, weighted: WeightedClasses) -> Float64Array:
         """Return the previous fit if asked, or else the best model that ignores the features."""

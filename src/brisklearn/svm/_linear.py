@@ -139,7 +139,7 @@ class LinearSVC(LinearClassifier):
         joint = self.multi_class == "crammer_singer"
         penalty = "l2" if joint else self.penalty
         if penalty == "l1" and self.loss == "hinge":
-            raise ValueError("Unsupported set of arguments: penalty='l1' is not supported with loss='hinge'.")
+            raise ValueError("The combination of penalty='l1' and loss='hinge' is not supported.")
         X = training_features(self, X, any_order=True)
         classes, codes = encode_labels(y, X.shape[0])
         given = sample_weights(sample_weight, len(codes))
