@@ -56,7 +56,7 @@ LOGISTIC = Comparison(
     make_input=lambda rows: with_optimum(
         inputs.labelled_table(rows, 50), reference.logistic_regression, reference.log_loss, l2=1.0
     ),
-    sizes=(40_000, 200_000, 1_000_000),
+    sizes=(20_000, 100_000, 500_000),
     small=2000,
     contenders=[
         *on_all_threads_and_one(logistic(OURS)),

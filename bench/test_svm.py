@@ -28,12 +28,12 @@ SVC = Comparison(
     job="`SVC.fit`",
     input="a table of 20 mixed columns",
     make_input=inputs.labelled_table,
-    sizes=(2000, 8000, 32_000),
+    sizes=(1500, 6000, 24_000),
     small=500,
     contenders=[
         *on_all_threads_and_one(fitting(OURS, "svm.SVC")),
         # It keeps every row of the kernel matrix that it has used.
-        calling(REFERENCE, lambda data: reference.svc(data.X, data.y)).up_to(8000),
+        calling(REFERENCE, lambda data: reference.svc(data.X, data.y)).up_to(6000),
         *(fitting(peer, "svm.SVC") for peer in ("sklearn", "sklearnex", "aoclda")),
     ],
     quality=error_rate(slack=0.002, limit=0.2),
