@@ -63,6 +63,13 @@ def test_a_median_lies_midway_between_sides_that_balance(weights, median):
     assert model.predict([[0]]) == median
 
 
+def test_absolute_error_halves_a_node_that_no_cut_improves():
+    X, y = np.arange(4096.0)[:, None], np.arange(4096) % 8 == 3
+    model = DecisionTreeRegressor(criterion="absolute_error").fit(X, y)
+    assert model.get_depth() < 16
+    np.testing.assert_array_equal(model.predict(X), y)
+
+
 def test_class_weights_multiply_sample_weights():
     X, y = load_iris(return_X_y=True)
     expected = DecisionTreeClassifier().fit(X, y, np.array([2, 6, 0])[y])

@@ -68,6 +68,15 @@ def test_regressor_is_the_reference_tree(targets, weighting):
     assert_is_reference_tree(model.tree_, reference.grow_tree(X, Y, weights, max_depth=9))
 
 
+@pytest.mark.parametrize("weighting", WEIGHTS)
+@pytest.mark.parametrize("criterion", ["absolute_error", "poisson"])
+def test_other_criteria_give_the_reference_tree(criterion, weighting):
+    X, signal = mixed_columns(500)
+    Y, weights = np.c_[np.exp(signal / 3), np.maximum(signal, 0)], WEIGHTS[weighting](np.random.default_rng(1), len(X))
+    model = DecisionTreeRegressor(criterion=criterion, max_depth=4).fit(X, Y, weights)
+    assert_is_reference_tree(model.tree_, reference.grow_tree(X, Y, weights, max_depth=4, criterion=criterion))
+
+
 @pytest.mark.parametrize("decimals", [3, 15])
 def test_passing_over_parts_of_long_lists_loses_no_split(decimals):
     X, signal = mixed_columns(20_000)
@@ -163,15 +172,17 @@ def test_a_wide_sparse_matrix_gives_its_dense_tree_in_any_order_of_columns(max_f
         np.testing.assert_array_equal(model.apply(unsorted[:rows]), leaves[:rows])
 
 
-@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("form", [np.asarray, np.float32, sparse.csr_array])
 @pytest.mark.parametrize("criterion", ["gini", "squared_error", "absolute_error"])
-def test_columns_that_are_never_ranked_give_the_tree_that_ranks_would(criterion, dtype):
+def test_columns_that_are_never_ranked_give_the_tree_that_ranks_would(criterion, form):
     rng = np.random.default_rng(0)
-    X = with_gaps(rng.integers(rng.integers(1, 60, 400), size=(300, 400)) * 1e-8 + np.arange(400) % 2).astype(dtype)
+    X = with_gaps(rng.integers(rng.integers(1, 60, 400), size=(300, 400)) * 1e-8 + np.arange(400) % 3 - 1)
+    X[:, 0] = 0  # marked as categorical, it makes the tree rank every column
+    X = np.float32(X) if form is np.float32 else np.where(rng.random(X.shape) < rng.random(400), X, 0)
     y = np.where(np.isnan(X[:, :40]).sum(axis=1) > 2, 3, rng.integers(3, size=300))
     estimator = DecisionTreeClassifier if criterion == "gini" else DecisionTreeRegressor
     model = estimator(criterion=criterion, max_features=4, random_state=0)
-    unranked, ranked = model.fit(X, y).tree_, model.fit(sparse.csr_array(X), y).tree_
+    unranked, ranked = model.fit(form(X), y).tree_, model.set_params(categorical_features=[0]).fit(X, y).tree_
     for name in ("feature", "threshold", "missing_go_to_left", "n_node_samples", "float32_misses"):
         np.testing.assert_array_equal(getattr(unranked, name), getattr(ranked, name), name)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import xlogy
 
 from brisklearn._base.types import Float64Array, FloatArray
 
@@ -28,16 +29,54 @@ class Node:
         return sum(child.count_leaves() for child in self.children) or 1
 
 
-def grow_tree(
-    X: FloatArray, Y: Float64Array, weights: Float64Array | None = None, *, max_depth: int | None = None
-) -> Node:
-    """Grow the tree that greedily lowers the squared error of `Y`, which has a column for each target.
+def _median(Y: Float64Array, w: Float64Array) -> Float64Array:
+    """Return each column's weighted median, midway between two values that share the weight equally."""
+    lower, upper = (sign * np.quantile(sign * Y, 0.5, axis=0, weights=w, method="inverted_cdf") for sign in (1, -1))
+    return np.asarray((lower + upper) / 2)
 
-    With a 0 or 1 column for each class, that is the Gini impurity. Weights must be positive.
+
+def _prefix_risks(Y: Float64Array, w: Float64Array, criterion: str) -> Float64Array:
+    """Return the weight times the impurity of each prefix of each list. The axes of `Y` are list, row and target."""
+    weights, sums = w.cumsum(axis=1)[..., None], (w[..., None] * Y).cumsum(axis=1)
+    if criterion == "poisson":  # which cannot predict zero
+        risks = np.where(sums > 0, (w[..., None] * xlogy(Y, Y)).cumsum(axis=1) - xlogy(sums, sums / weights), np.inf)
+    else:  # one of the targets is a median
+        risks = np.full(Y.shape, np.inf)
+        for candidate in Y[0]:
+            np.minimum(risks, (w[..., None] * np.abs(Y - candidate)).cumsum(axis=1), out=risks)
+    return np.asarray(risks.sum(axis=2))
+
+
+def _gains(Y: Float64Array, w: Float64Array, criterion: str) -> tuple[Float64Array, float]:
+    """Return how far each cut of each list lowers the impurity, and that impurity."""
+    weight = w[0].sum()
+    if criterion == "squared_error":
+        residuals = Y - w[0] @ Y[0] / weight
+        left_weights, left_sums = w.cumsum(axis=1)[:, :-1], (w[..., None] * residuals).cumsum(axis=1)[:, :-1]
+        gains = np.square(left_sums).sum(axis=2) / (left_weights * (weight - left_weights))
+        return gains, w[0] @ np.square(residuals[0]).sum(axis=1) / weight
+    left, right = _prefix_risks(Y, w, criterion), _prefix_risks(Y[:, ::-1], w[:, ::-1], criterion)
+    return (left[0, -1] - left[:, :-1] - right[:, -2::-1]) / weight, left[0, -1] / weight
+
+
+def grow_tree(
+    X: FloatArray,
+    Y: Float64Array,
+    weights: Float64Array | None = None,
+    *,
+    max_depth: int | None = None,
+    criterion: str = "squared_error",
+) -> Node:
+    """Grow the tree that greedily lowers the "squared_error", "absolute_error" or "poisson" deviance of `Y`.
+
+    That has a column for each target. With a 0 or 1 column for each class, squared error is the Gini impurity.
+    Weights must be positive.
     """
     w = np.ones(len(X)) if weights is None else weights
 
     def leaf(rows: NDArray[np.intp]) -> Node:
+        if criterion == "absolute_error":
+            return Node(w[rows].sum(), _median(Y[rows], w[rows]))
         return Node(w[rows].sum(), np.average(Y[rows], axis=0, weights=w[rows]))
 
     # Row j of `lists` holds a node's rows in order of column j.
@@ -49,15 +88,11 @@ def grow_tree(
         if depth == max_depth or (Y[lists[0]] == Y[lists[0, 0]]).all():
             continue
         values = np.take_along_axis(X.T, lists, axis=1).astype(np.float64)
-        residuals = Y[lists] - node.value
-        left_weights = w[lists].cumsum(axis=1)[:, :-1]
-        left_sums = (w[lists, None] * residuals).cumsum(axis=1)[:, :-1]
-        gains = np.square(left_sums).sum(axis=2) / (left_weights * (node.weight - left_weights))
+        gains, impurity = _gains(Y[lists], w[lists], criterion)
         gains[values[:, :-1] == values[:, 1:]] = -np.inf
         if gains.max() == -np.inf:
             continue
 
-        impurity = w[lists[0]] @ np.square(residuals[0]).sum(axis=1) / node.weight
         node.feature, last = divmod(int(np.argmax(gains >= gains.max() - TIE * impurity)), gains.shape[1])
         node.threshold = values[node.feature, last : last + 2].mean()
         goes_left[lists[node.feature]] = np.arange(lists.shape[1]) <= last

@@ -5,9 +5,6 @@
 namespace brisk::tree {
 namespace {
 
-// Comparing every key with every other beats the radix sort's four passes, up to this many vectors of keys.
-constexpr Index most_keys_to_compare = 16 * lanes<Rank>;
-
 // A key's place is the number of lower keys, and of equal ones before it.
 void sort_by_comparing(Span<std::uint32_t> keys) {
     const Index count = keys.size();
@@ -25,6 +22,41 @@ void sort_by_comparing(Span<std::uint32_t> keys) {
 }
 
 }  // namespace
+
+void ColumnSorter::sort(const double* values, Span<Entry> list) {
+    Index inexact = 0;
+    for (Index i = 0; i < list.size(); ++i) {
+        list[i] = sort_key(values[i]);
+        inexact += loses_digits(values[i]);
+    }
+    sort(list, inexact == 0, [=](Index i) { return values[i]; });
+}
+
+Column ColumnSorter::rank_stored(Span<const StoredValue> stored, RankedRow* sorted, double* values) {
+    list_.make_room(stored.size());
+    const Span<Entry> list(list_.data(), stored.size());
+    Index inexact = 0;
+    for (Index i = 0; i < stored.size(); ++i) {
+        list[i] = sort_key(stored[i].value);
+        inexact += loses_digits(stored[i].value);
+    }
+    if (!list.empty()) sort(list, inexact == 0, [=](Index i) { return stored[i].value; });
+
+    Column column;
+    Index rank = -1;
+    for (Index i = 0; i < list.size(); ++i) {
+        const StoredValue& item = stored[origin(i)];
+        const bool is_positive = item.value > 0;
+        rank += starts_rank(list[i]);
+        if (!is_positive) column.zero_rank = static_cast<Rank>(rank + 1);
+        values[rank + is_positive] = item.value;
+        sorted[i] = {static_cast<Rank>(rank + is_positive), item.row};
+    }
+    values[column.zero_rank] = 0;
+    column.levels = rank + 2;
+    column.has_missing = std::isnan(values[0]);
+    return column;
+}
 
 void ColumnSorter::sort_keys(Span<std::uint32_t> keys) {
     const Index count = keys.size();

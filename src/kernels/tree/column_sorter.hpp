@@ -9,6 +9,9 @@
 
 namespace brisk::tree {
 
+// Comparing every key with every other beats the radix sort's four passes, up to this many vectors of keys.
+inline constexpr Index most_keys_to_compare = 16 * lanes<Rank>;
+
 // Writes how many of the keys are below each, and says whether any count is not 0. The keys are compared
 // as signed numbers, which is quicker on x86. Both arrays have room for whole vectors.
 inline bool count_lower_keys(const Rank* keys, Index size, Rank* counts) {
@@ -45,6 +48,15 @@ inline bool loses_digits(double value) { return std::abs(static_cast<float>(valu
 // the few ties that rounding made.
 class ColumnSorter {
   public:
+    // Makes the list of some values.
+    void sort(const double* values, Span<Entry> list);
+
+    // Ranks some of a sparse column's values, none of which is zero, together with zero. Writes their rows
+    // in order of rank and the value of each rank, and returns the column that they make.
+    Column rank_stored(Span<const StoredValue> stored, RankedRow* sorted, double* values);
+    // Where in `stored` each of those rows was.
+    Index origin(Index i) const { return position_of(list_[i]); }
+
     // Turns the sort key of each position into the sorted list. Unless `keys_are_exact`, it calls
     // value_of(position) for those whose keys are equal.
     template <class ValueOf>
@@ -75,6 +87,7 @@ class ColumnSorter {
     }
 
     Buffer<std::uint64_t> items_;
+    Buffer<Entry> list_;
     std::vector<std::pair<double, Index>> tied_;
 };
 

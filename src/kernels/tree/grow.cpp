@@ -279,8 +279,8 @@ RankOptions ranking_for(const Matrix& x, Span<const bool> categorical, const Gro
     RankOptions ranking;
     ranking.categorical = categorical;
     ranking.keep_lists = options.max_features >= x.cols() && !options.random_cuts;
-    ranking.spare_numbers =
-        options.random_cuts || cost_of_sorting_afresh * columns_read <= static_cast<double>(x.cols());
+    ranking.spare_numbers = (options.random_cuts && !x.is_sparse()) ||
+                            cost_of_sorting_afresh * columns_read <= static_cast<double>(x.cols());
     return ranking;
 }
 

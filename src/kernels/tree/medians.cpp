@@ -92,6 +92,7 @@ void MedianSearch::sweep(Span<const Entry> list, Index target, bool from_front, 
 }
 
 // The arrays have a cell for each number of rows on the left. Where no cut lies, its error is NaN.
+// Errors give way to scores.
 Cut MedianSearch::best_cut(Span<const Entry> list, int direction) {
     const Index size = list.size(), stride = padded<double>(size);
     cells_.make_room(4 * stride);
@@ -117,8 +118,19 @@ Cut MedianSearch::best_cut(Span<const Entry> list, int direction) {
         const Mask<double> allowed = ~xsimd::isnan(scores) & scorer_->allows(load(weights + i), rows);
         if (direction != 0) scores = scorer_->if_monotonic(scores, load(lefts + i), load(rights + i), direction);
         leader.offer(scores, allowed, rows);
+        store(errors + i, xsimd::select(allowed, scores, Lanes(no_score)));
     }
-    return {leader.score(), leader.number()};
+    const double score = leader.score();
+    if (!(score > forbidden) || scorer_->gain(score) > 0) return {score, leader.number()};
+
+    // Where targets repeat, often no cut moves a median. The first would then peel off one row a level.
+    Leader most_even;
+    rows = lane_numbers<double>();
+    for (Index i = 0; i < size; i += lanes<double>, rows += static_cast<double>(lanes<double>)) {
+        const Lanes left_weights = load(weights + i);
+        most_even.offer(xsimd::min(left_weights, node_->weight() - left_weights), load(errors + i) == score, rows);
+    }
+    return {score, most_even.number()};
 }
 
 void MedianSearch::order_levels(Span<const Entry> list, Index target, Entry* out) {

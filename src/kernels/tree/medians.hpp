@@ -25,7 +25,8 @@ class MedianSearch {
     explicit MedianSearch(const Problem& problem) : problem_(problem) {}
 
     void begin(const Node& node, const Scorer& scorer);
-    // The first of the best cuts that lie just before an entry that starts a rank.
+    // The first of the best cuts that lie just before an entry that starts a rank. If none gains
+    // anything, the most even.
     Cut best_cut(Span<const Entry> list, int direction);
     // Writes a categorical column's list to `out`, with its levels in order of their medians of a target.
     void order_levels(Span<const Entry> list, Index target, Entry* out);

@@ -22,9 +22,8 @@ void RandomCuts::read(Range part) {
     double* tile = tile_.data();
     tile_begin_ = part.begin;
     store(tile + part.size() * width, Lanes(0));
-    if (!stored_.empty()) {
-        const double* values = ranks.values_of(columns_[0]);
-        for (Index i = 0; i < part.size(); ++i) tile[i] = values[stored_[part.begin + i].rank];
+    if (stored_.values) {
+        for (Index i = 0; i < part.size(); ++i) tile[i] = stored_.values[stored_.rows[part.begin + i].rank];
         return;
     }
     const Span<const Row> rows(node_->sample.rows + part.begin, part.size());
@@ -48,12 +47,12 @@ XSIMD_INLINE void RandomCuts::for_each_row(Visit visit) {
         end = std::min(begin + rows_a_tile, size());
         if (tile_begin_ != begin) read({begin, end});
         const double* values = tile_.data();
-        const RankedRow* stored = stored_.empty() ? nullptr : stored_.data();
+        const RankedRow* stored = stored_.rows.data();
         for (Index i = begin; i < end; ++i, values += width) visit(stored ? stored[i].row : i, load(values));
     }
 }
 
-void RandomCuts::draw(const Node& node, Span<const std::int32_t> columns, Span<const RankedRow> stored) {
+void RandomCuts::draw(const Node& node, Span<const std::int32_t> columns, StoredRows stored) {
     node_ = &node;
     columns_ = columns;
     stored_ = stored;

@@ -9,12 +9,18 @@
 
 namespace brisk::tree {
 
+// The positions at which a sparse column is not zero, and the values of their ranks.
+struct StoredRows {
+    Span<const RankedRow> rows;
+    const double* values = nullptr;
+};
+
 class RandomCuts {
   public:
     explicit RandomCuts(const Problem& problem) : problem_(problem) {}
 
-    // Draws the cuts. `stored`, unless empty, has the positions at which one sparse column is not zero.
-    void draw(const Node& node, Span<const std::int32_t> columns, Span<const RankedRow> stored);
+    // Draws the cuts. One sparse column may come as its `stored` rows.
+    void draw(const Node& node, Span<const std::int32_t> columns, StoredRows stored);
 
     bool varies(Index lane) const { return varies_ >> lane & 1; }
     double threshold(Index lane) const { return thresholds_[lane]; }
@@ -27,7 +33,7 @@ class RandomCuts {
     Index list_sides(Index lane, Entry* list);
 
   private:
-    Index size() const { return stored_.empty() ? node_->sample.size : stored_.size(); }
+    Index size() const { return stored_.values ? stored_.rows.size() : node_->sample.size; }
     void read(Range part);
     template <class Visit>
     void for_each_row(Visit visit);
@@ -35,7 +41,7 @@ class RandomCuts {
     const Problem& problem_;
     const Node* node_ = nullptr;
     Span<const std::int32_t> columns_;
-    Span<const RankedRow> stored_;
+    StoredRows stored_;
 
     double thresholds_[lanes<double>] = {};
     std::uint64_t varies_ = 0, missing_left_ = 0;  // a bit for each lane

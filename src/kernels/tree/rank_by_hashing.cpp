@@ -43,25 +43,10 @@ class Dictionary {
         }
     }
 
-    // Zeros of either sign share a rank, as do NaNs of any pattern.
-    void rank(ColumnSorter& sorter, Column& column, CodedColumn& coded) const {
-        const auto value_of = [&](Index place) {
-            double value;
-            std::memcpy(&value, &patterns_[place + 1], sizeof value);
-            return value;
-        };
-        Buffer<Entry> list(size_);
-        for (Index place = 0; place < size_; ++place) list[place] = sort_key(value_of(place));
-        sorter.sort(list, false, value_of);
-
-        column.values.reserve(size_);
-        coded.rank_of_code.assign(size_ + 1, 0);
-        for (const Entry entry : list) {
-            if (starts_rank(entry)) column.values.push_back(value_of(position_of(entry)));
-            coded.rank_of_code[position_of(entry) + 1] = static_cast<std::uint16_t>(column.values.size() - 1);
-        }
-        column.levels = static_cast<Index>(column.values.size());
-        column.has_missing = std::isnan(column.values[0]);
+    // The value of each code.
+    void list_values(std::vector<double>& values) const {
+        values.resize(size_);
+        std::memcpy(values.data(), &patterns_[1], size_ * sizeof(double));
     }
 
   private:
@@ -92,15 +77,56 @@ void encode_columns(Context& context, Dense<const T> x, Span<Dictionary> diction
     }
 }
 
+// A thread's last step for a column, from the values that its codes stand for.
+class CodeRanker {
+  public:
+    // Equal values share a rank, such as zeros of either sign, or NaNs of any pattern.
+    void rank(Column& column, CodedColumn& coded) {
+        list_.resize(values.size());
+        sorter_.sort(values.data(), list_);
+        column.levels = std::count_if(list_.begin(), list_.end(), starts_rank);
+        column.values.resize(column.levels);
+        coded.rank_of_code.resize(values.size() + 1);
+        Index rank = -1;
+        for (const Entry entry : list_) {
+            rank += starts_rank(entry);
+            column.values[rank] = values[position_of(entry)];
+            coded.rank_of_code[position_of(entry) + 1] = static_cast<std::uint16_t>(rank);
+        }
+        column.has_missing = std::isnan(column.values[0]);
+    }
+
+    std::vector<double> values;  // from code 1
+
+  private:
+    ColumnSorter sorter_;
+    std::vector<Entry> list_;
+};
+
+// So few rows sort sooner than they hash, so each is its own code.
+void rank_short_columns(Range part, Ranks& ranks, Span<CodedColumn> coded) {
+    std::vector<Row> rows(ranks.x.rows());
+    std::iota(rows.begin(), rows.end(), 0);
+    CodeRanker ranker;
+    ranker.values.resize(rows.size());
+    for (Index j = part.begin; j < part.end; ++j) {
+        ranks.read(j, rows, ranker.values.data());
+        std::iota(coded[j].codes, coded[j].codes + rows.size(), std::uint16_t{1});
+        ranker.rank(ranks.columns[j], coded[j]);
+    }
+}
+
 }  // namespace
 
 void rank_by_hashing(Context& context, const RankOptions& options, Ranks& ranks, Span<CodedColumn> coded) {
     const Index rows = ranks.x.rows(), columns = ranks.x.cols();
     const Index limit = std::min(rows, std::clamp(rows / rows_a_level, least_level_limit, greatest_level_limit));
+    const bool is_short = rows <= most_keys_to_compare && (options.max_bins == 0 || rows <= options.max_bins);
     const Index threaded_width = std::max(columns / context.threads(), grain_for(static_cast<double>(rows)));
     const Index tasks = ceil_div(columns, std::min(threaded_width, most_columns_a_task));
     parallel_for(context, Chunks(columns, 1, tasks), [&](Range part, int) {
-        ColumnSorter sorter;
+        if (is_short) return rank_short_columns(part, ranks, coded);
+        CodeRanker ranker;
         std::vector<Dictionary> dictionaries;
         for (Index j = part.begin; j < part.end; ++j) {
             const bool binned = options.max_bins != 0 && !ranks.columns[j].categorical;
@@ -110,7 +136,9 @@ void rank_by_hashing(Context& context, const RankOptions& options, Ranks& ranks,
             [&](auto x) { encode_columns(context, x.col_slice(part), dictionaries, coded.slice(part)); });
         for (Index j = part.begin; j < part.end; ++j) {
             const Dictionary& dictionary = dictionaries[j - part.begin];
-            if (!dictionary.overflowed()) dictionary.rank(sorter, ranks.columns[j], coded[j]);
+            if (dictionary.overflowed()) continue;
+            dictionary.list_values(ranker.values);
+            ranker.rank(ranks.columns[j], coded[j]);
         }
     });
 }

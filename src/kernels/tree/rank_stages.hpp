@@ -19,6 +19,8 @@ struct CodedColumn {
 void rank_by_hashing(Context& context, const RankOptions& options, Ranks& ranks, Span<CodedColumn> coded);
 // Ranks the other dense columns, or codes them if they are to be cut into bins.
 void rank_by_sorting(Context& context, const RankOptions& options, Ranks& ranks, Span<CodedColumn> coded);
+// Sets the `starts` and the `unranked` values of a sparse matrix. Stored zeros are left out.
+void transpose(Context& context, const Matrix& x, SparseRanks& sparse);
 void rank_sparse(Context& context, Ranks& ranks);
 
 }  // namespace brisk::tree

@@ -9,6 +9,8 @@ namespace {
 
 // The records of these rows stay cached while each of their columns is written in turn.
 constexpr Index rows_a_tile = 256;
+// Where rows are few, a task takes a part of each record: enough cache lines that few are shared.
+constexpr Index least_columns_a_task = 512;
 
 bool needs_two_bytes(const Column& column) { return column.levels > 256; }
 
@@ -39,10 +41,14 @@ void pack(Context& context, Span<const CodedColumn> coded, Ranks& ranks) {
         column.first_slot = ranks.packed_slots;
         ranks.packed_slots += padded<double>(column.levels);
     }
-    parallel_for(context, Chunks(rows, grain_for(0.5 * static_cast<double>(stride))), [&](Range part, int) {
+    const Chunks down(rows, std::max(rows_a_tile, grain_for(0.5 * static_cast<double>(stride))));
+    const Chunks across(ranks.packed_columns, least_columns_a_task, Chunks::default_most / down.size());
+    parallel_for(context, down.size() * across.size(), [&](Index task, int) {
+        const Range part = down[task / across.size()];
+        const auto own = Span<const std::pair<Index, Index>>(offsets).slice(across[task % across.size()]);
         for (Index begin = part.begin; begin < part.end; begin += rows_a_tile) {
             const Range tile{begin, std::min(begin + rows_a_tile, part.end)};
-            for (const auto& [j, offset] : offsets) {
+            for (const auto& [j, offset] : own) {
                 const auto write =
                     needs_two_bytes(ranks.columns[j]) ? write_ranks<std::uint16_t> : write_ranks<std::uint8_t>;
                 write(coded[j], tile, &ranks.packed[offset], stride);
@@ -88,8 +94,9 @@ Ranks rank_columns(Context& context, const Matrix& x, const RankOptions& options
     Ranks ranks;
     ranks.x = x;
     const bool has_categories = std::count(options.categorical.begin(), options.categorical.end(), true) != 0;
-    if (options.spare_numbers && options.max_bins == 0 && !x.is_sparse() && !has_categories) {
+    if (options.spare_numbers && options.max_bins == 0 && !has_categories) {
         require_finite(context, x, "X", Missing::allowed);
+        if (x.is_sparse()) transpose(context, x, ranks.sparse);
         return ranks;
     }
     ranks.columns.resize(x.cols());
@@ -111,7 +118,7 @@ void Ranks::gather(Index column, Span<const Row> rows, Rank* out) const {
         for (Index i = 0; i < rows.size(); ++i) out[i] = reader[rows[i]];
         return;
     }
-    const Range stored = columns[column].stored;
+    const Range stored = sparse.stored(column);
     if (stored.size() < rows.size()) {
         std::fill_n(out, rows.size(), columns[column].zero_rank);
         for (Index k = stored.begin; k < stored.end; ++k) {
@@ -123,7 +130,8 @@ void Ranks::gather(Index column, Span<const Row> rows, Rank* out) const {
     x.visit_sparse([&](auto csr) {
         for (Index i = 0; i < rows.size(); ++i) {
             const Index place = find_sorted(csr.columns, csr.entries(rows[i]), column);
-            out[i] = place == not_found ? columns[column].zero_rank : sparse.by_row[place];
+            const Rank rank = place == not_found ? stored_zero : sparse.by_row[place];
+            out[i] = rank == stored_zero ? columns[column].zero_rank : rank;
         }
     });
 }

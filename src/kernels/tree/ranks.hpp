@@ -37,7 +37,7 @@ struct RankOptions {
     // Keep the sorted list of each numeric column that has many values. A tree that looks at every
     // column then never sorts again, but its grower holds a copy of the lists.
     bool keep_lists = false;
-    // Rank nothing if the matrix is dense, all numeric and not cut into bins. Nodes then search its values.
+    // Rank nothing if the matrix is all numeric and not cut into bins. Nodes then search its values.
     bool spare_numbers = false;
 };
 
@@ -60,6 +60,7 @@ struct Column {
     Index levels = 0;          // the number of ranks
     bool has_missing = false;  // if so, NaN is rank 0
     bool categorical = false;
+    Rank zero_rank = 0;  // of what a sparse column leaves out
 
     // Columns with few levels are packed: the ranks of a row lie together, with one stride for all.
     RankReader ranks;
@@ -71,9 +72,6 @@ struct Column {
     std::vector<double> values;
     std::vector<double> lowest;
 
-    Range stored;        // a sparse column's part of `SparseRanks::by_column`
-    Rank zero_rank = 0;  // and the rank of what it leaves out
-
     bool is_packed() const { return first_slot != none; }
 };
 
@@ -82,11 +80,24 @@ struct RankedRow {
     Row row;
 };
 
-// The ranks of a sparse matrix's stored values.
+// In `SparseRanks::by_row`, it stands for the column's `zero_rank`.
+inline constexpr Rank stored_zero = ~Rank{0};
+
+struct StoredValue {
+    double value;
+    Row row;
+    std::int32_t place;  // among the row's entries
+};
+
+// The ranks of a sparse matrix's stored values, or if those are spared the values themselves.
 struct SparseRanks {
-    Buffer<Rank> by_row;          // in the matrix's own order
+    std::vector<Index> starts;    // of each column's part of the next two
     Buffer<RankedRow> by_column;  // each column in order of rank
-    Buffer<double> values;        // of the ranks: a column has room for its stored values, and zero
+    Buffer<StoredValue> unranked;
+    Buffer<Rank> by_row;    // in the matrix's own order
+    Buffer<double> values;  // of the ranks: a column has room for its stored values, and zero
+
+    Range stored(Index column) const { return {starts[column], starts[column + 1]}; }
 };
 
 // It refers to `x`, which must outlive it.
@@ -108,7 +119,7 @@ struct Ranks {
 
     // The value of each of a column's ranks, or null if they are not listed.
     const double* values_of(Index column) const {
-        if (x.is_sparse()) return &sparse.values[columns[column].stored.begin + column];
+        if (x.is_sparse()) return &sparse.values[sparse.starts[column] + column];
         return columns[column].values.empty() ? nullptr : columns[column].values.data();
     }
     // Writes the ranks of some rows, which rise, in one column.

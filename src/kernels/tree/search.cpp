@@ -18,6 +18,15 @@ constexpr Index columns_ahead = 4;
 // About a millisecond of work.
 constexpr Index rows_between_polls = 1 << 20;
 
+// Asks for the stored values of one column, and for where those of a later one are.
+XSIMD_INLINE void fetch_sparse(const Ranks& ranks, Index soon, Index later) {
+    const SparseRanks& sparse = ranks.sparse;
+    prefetch(&sparse.starts[later]);
+    if (ranks.are_spared()) return prefetch(sparse.unranked.data() + sparse.starts[soon]);
+    prefetch(&ranks.columns[soon]);
+    prefetch(sparse.by_column.data() + sparse.starts[soon]);
+}
+
 // The position of the last row that a list's candidate sends left.
 Index last_position(const Entry* list, Index candidate) {
     Index i = candidate / numbers_a_chunk * entries_a_chunk;
@@ -48,11 +57,8 @@ void Searcher::search(Context& context, Node& node, Range part, Split& best) {
     Index order = turns_.first(node, part);
     for (Index left = part.size(); left > 0 && best.score < scorer.perfect_score(); --left) {
         if (is_sparse && left > 2 * columns_ahead) {
-            const Column& soon = column_at(turns_.after(order, columns_ahead, part));
-            const Column& later = column_at(turns_.after(order, 2 * columns_ahead, part));
-            prefetch(&later.levels);
-            prefetch(&later.stored);
-            prefetch(problem_.ranks->sparse.by_column.data() + soon.stored.begin);
+            fetch_sparse(*problem_.ranks, node.columns[turns_.after(order, columns_ahead, part)],
+                         node.columns[turns_.after(order, 2 * columns_ahead, part)]);
         }
         switch (way_for(order)) {
             case Way::own_table:
@@ -103,15 +109,18 @@ Table Searcher::scratch_table(Index slots) {
 }
 
 XSIMD_INLINE Searcher::Way Searcher::way_for(Index order) const {
+    const Ranks& ranks = *problem_.ranks;
     const Index rows = node_->sample.size;
-    const bool cuts_at_random = problem_.options.random_cuts;
-    if (problem_.ranks->are_spared()) return cuts_at_random ? Way::random_cut : Way::unranked;
+    if (ranks.x.is_sparse() && !problem_.uses_medians() &&
+        ranks.sparse.stored(node_->columns[order]).size() < stored_values_a_lookup * rows) {
+        return Way::sparse;
+    }
+    if (problem_.options.random_cuts) return Way::random_cut;
+    if (ranks.are_spared()) return Way::unranked;
     const Column& column = column_at(order);
     if (node_->has_table() && column.is_packed()) return Way::own_table;
     if (node_->has_lists && column.list != none) return Way::list;
-    if (problem_.uses_medians()) return cuts_at_random ? Way::random_cut : Way::sorting;
-    if (problem_.ranks->x.is_sparse() && column.stored.size() < stored_values_a_lookup * rows) return Way::sparse;
-    if (cuts_at_random) return Way::random_cut;
+    if (problem_.uses_medians()) return Way::sorting;
     if (column.is_packed() && has_few_levels(column)) return Way::by_rank;
     return rows <= most_rows_to_compare ? Way::small : Way::sorting;
 }
@@ -206,7 +215,7 @@ void Searcher::search_by_sorting(Waiting& waiting) {
         const Span<const RankedRow> sorted = surveys_[k].sort_window(ranked_);
         const bool is_categorical = column_at(varying[k]).categorical;
         if (is_categorical && !problem_.uses_medians()) {
-            search_ranked_rows(varying[k], sorted);
+            search_ranked_rows(varying[k], column_at(varying[k]), sorted);
             continue;
         }
         list_.make_room(sorted.size());
@@ -219,23 +228,6 @@ void Searcher::search_by_sorting(Waiting& waiting) {
             search_ranked_list(varying[k], list, &surveys_[k]);
         }
     }
-}
-
-void Searcher::search_sparse(Index order) {
-    const Span<const RankedRow> stored =
-        Span<const RankedRow>(problem_.ranks->sparse.by_column).slice(column_at(order).stored);
-    ranked_.make_room(node_->sample.size + 1);
-    Index count = 0;
-    for (const RankedRow item : stored) {
-        const Row position = position_of_row_[item.row];
-        ranked_[count] = {item.rank, position};
-        count += position >= 0;
-    }
-    if (count == 0) return mark_barren(order);
-    if (!problem_.options.random_cuts) return search_ranked_rows(order, {ranked_.data(), count});
-    Waiting alone;
-    alone.add(order);
-    search_at_random(alone, {ranked_.data(), count});
 }
 
 void Searcher::search_ranked_list(Index order, Span<const Entry> list, const Survey* survey) {
@@ -278,8 +270,7 @@ Index Searcher::search_list(Index order, Span<const Entry> list, bool has_missin
 }
 
 // Gives a slot to each rank of some positions in the sample. The rows left out are a sparse column's zeros.
-void Searcher::search_ranked_rows(Index order, Span<const RankedRow> sorted) {
-    const Column& column = column_at(order);
+bool Searcher::search_ranked_rows(Index order, const Column& column, Span<const RankedRow> sorted) {
     const Index count = sorted.size();
     const bool has_zeros = count < node_->sample.size;
     ranks_.make_room(2 * count + 1);
@@ -308,7 +299,9 @@ void Searcher::search_ranked_rows(Index order, Span<const RankedRow> sorted) {
             cells[zero_slot] = node_->totals[k] - xsimd::reduce_add(stored);
         });
     }
-    if (search_table(order, table, slots, column.has_missing && rank_of_slot[0] == 0)) name_ranks(column, rank_of_slot);
+    if (!search_table(order, table, slots, column.has_missing && rank_of_slot[0] == 0)) return false;
+    name_ranks(column, rank_of_slot);
+    return true;
 }
 
 void Searcher::search_ranks_table(Index order, Table table) {
@@ -317,7 +310,7 @@ void Searcher::search_ranks_table(Index order, Table table) {
 }
 
 bool Searcher::search_table(Index order, Table table, Index slots, bool has_missing) {
-    if (!column_at(order).categorical) {
+    if (!problem_.ranks->is_categorical(node_->columns[order])) {
         ThresholdScan scan(problem_, *node_, *scorer_, sums_.data(), has_missing, direction_at(order));
         scan.feed(table, slots, slots - 1);
         return accept(order, scan);

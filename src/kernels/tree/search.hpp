@@ -8,7 +8,7 @@
 //   - it is sparse, and its stored values are tallied with one more slot for all the zeros;
 //   - it has no ranks, and the node sorts its values into a list.
 //
-// Random cuts and absolute error need no table. They, and that last way, are in search_rows.cpp.
+// Random cuts and absolute error need no table. They are in search_rows.cpp, where the last two ways begin.
 #pragma once
 
 #include <vector>
@@ -58,12 +58,13 @@ class Searcher {
     void search_by_rank(Waiting& waiting);
     void search_small(Waiting& waiting);
     void search_by_sorting(Waiting& waiting);
-    void search_sparse(Index order);
     void search_ranked_list(Index order, Span<const Entry> list, const Survey* survey);
-    void search_ranked_rows(Index order, Span<const RankedRow> sorted);
+    bool search_ranked_rows(Index order, const Column& column, Span<const RankedRow> sorted);
 
+    void search_sparse(Index order);
+    void search_stored(Index order, const Column& column, StoredRows stored);
     void search_unranked(Index order);
-    void search_at_random(Waiting& waiting, Span<const RankedRow> stored = {});
+    void search_at_random(Waiting& waiting, StoredRows stored = {});
     void search_levels_by_medians(Index order, Span<const Entry> list);
     void name_subset(Span<const Entry> list, Index lefts);
 
@@ -91,6 +92,7 @@ class Searcher {
     Buffer<Lanes> sums_;
     Buffer<Rank> ranks_;
     Buffer<RankedRow> ranked_;
+    Buffer<StoredValue> stored_;
     Buffer<Entry> list_, reordered_;
     Buffer<double> values_;
     ColumnSorter sorter_;

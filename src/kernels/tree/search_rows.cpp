@@ -1,7 +1,44 @@
-// The searches that work on a node's rows themselves: unranked values, random cuts and medians.
+// The searches that work on a node's rows themselves: stored or unranked values, random cuts and medians.
 #include "tree/search.hpp"
 
 namespace brisk::tree {
+
+void Searcher::search_sparse(Index order) {
+    const Ranks& ranks = *problem_.ranks;
+    const Index number = node_->columns[order];
+    const Range stored = ranks.sparse.stored(number);
+    // Copies the items that are in the node, with their positions for their rows.
+    const auto keep_own = [&](const auto& items, auto& own) {
+        own.make_room(node_->sample.size + 1);
+        Index count = 0;
+        for (Index k = stored.begin; k < stored.end; ++k) {
+            auto item = items[k];
+            item.row = position_of_row_[item.row];
+            own[count] = item;
+            count += item.row >= 0;
+        }
+        return count;
+    };
+    const Index count =
+        ranks.are_spared() ? keep_own(ranks.sparse.unranked, stored_) : keep_own(ranks.sparse.by_column, ranked_);
+    if (count == 0) return mark_barren(order);
+    if (!ranks.are_spared())
+        return search_stored(order, ranks.columns[number], {{ranked_.data(), count}, ranks.values_of(number)});
+    ranked_.make_room(node_->sample.size);
+    values_.make_room(node_->sample.size + 1);
+    const Column column = sorter_.rank_stored({stored_.data(), count}, ranked_.data(), values_.data());
+    search_stored(order, column, {{ranked_.data(), count}, values_.data()});
+}
+
+void Searcher::search_stored(Index order, const Column& column, StoredRows stored) {
+    if (problem_.options.random_cuts) {
+        Waiting alone;
+        alone.add(order);
+        search_at_random(alone, stored);
+    } else if (search_ranked_rows(order, column, stored.rows)) {
+        best_->cut = stored.values[best_->last_left];
+    }
+}
 
 void Searcher::search_unranked(Index order) {
     const Index size = node_->sample.size;
@@ -10,20 +47,13 @@ void Searcher::search_unranked(Index order) {
     const Span<Entry> list(list_.data(), size);
     const double* values = values_.data();
     problem_.ranks->read(node_->columns[order], {node_->sample.rows, size}, values_.data());
-    Index differing = 0, inexact = 0;
-    for (Index i = 0; i < size; ++i) {
-        list[i] = sort_key(values[i]);
-        differing += values[i] != values[0];
-        inexact += loses_digits(values[i]);
-    }
-    if (differing == 0) return mark_barren(order);
-
-    sorter_.sort(list, inexact == 0, [=](Index i) { return values[i]; });
+    if (std::count(values, values + size, values[0]) == size) return mark_barren(order);
+    sorter_.sort(values, list);
     const Index last_left = search_list(order, list, std::isnan(values[position_of(list[0])]));
     if (last_left != none) best_->cut = values[last_left];
 }
 
-void Searcher::search_at_random(Waiting& waiting, Span<const RankedRow> stored) {
+void Searcher::search_at_random(Waiting& waiting, StoredRows stored) {
     const Index count = std::exchange(waiting.count, 0);
     std::int32_t columns[lanes<double>];
     for (Index k = 0; k < count; ++k) columns[k] = node_->columns[waiting.orders[k]];
