@@ -117,3 +117,10 @@ def test_verbose_counts_rows_to_the_end(capsys):
 
 def test_other_names_are_scikit_learns():
     assert trees.ExtraTreeClassifier.__module__.startswith("sklearn")
+
+
+def test_a_tree_saved_in_the_other_byte_order_predicts():
+    X, y = load_iris(return_X_y=True)
+    model = DecisionTreeClassifier().fit(X, y)
+    model.tree_.nodes = model.tree_.nodes.astype(model.tree_.nodes.dtype.newbyteorder())
+    assert pickle.loads(pickle.dumps(model)).score(X, y) == 1

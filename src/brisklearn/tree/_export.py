@@ -5,8 +5,6 @@ import os
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from brisklearn._base.parameters import integer
 from brisklearn.tree._tree import LEAF
 from brisklearn.tree._wording import DIGITS, TRUNCATED, TRUNCATED_COLOUR, Boxes, Rules, or_sklearns
@@ -58,38 +56,29 @@ def export_text(
     integer(1).check("spacing", spacing)
     DIGITS.check("decimals", decimals)
     rules, places = Rules(decision_tree, feature_names, class_names, "feature_{}"), 2 if decimals is None else decimals
-    tree = rules.tree
 
     def threshold(value: float) -> str:
         rounded = f"{value:.{places}f}"
         return rounded if decimals is not None or float(rounded) == value else repr(value)
 
     def leaf(node: int) -> str:
+        if rules.classifies and not show_weights:
+            return f"class: {rules.class_of(node)}"
         values = rules.values_of(node, lambda value: f"{value:.{places}f}")
-        if not rules.classifies:
-            return f"value: {values}"
-        return (f"weights: {values} " if show_weights else "") + f"class: {rules.class_of(node)}"
+        return f"weights: {values} class: {rules.class_of(node)}" if rules.classifies else f"value: {values}"
 
     def line(depth: int, text: str) -> str:
         return f"{('|' + ' ' * spacing) * depth}|{'-' * spacing} {text}\n"
 
-    lines, heights = [], _heights(tree)
+    lines = []
     for node, depth, parent in rules.walk(max_depth):
         if parent != LEAF:
             lines.append(line(depth - 1, rules.condition(parent, node, threshold)))
         if rules.is_leaf(node):
             lines.append(line(depth, leaf(node)))
         elif max_depth is not None and depth > max_depth:
-            lines.append(line(depth, f"truncated branch of depth {heights[node]}"))
+            lines.append(line(depth, f"truncated branch of depth {rules.heights[node]}"))
     return "".join(lines)
-
-
-def _heights(tree: Any) -> list[int]:
-    """Count the levels at and below each node."""
-    heights, left, right = [1] * tree.node_count, tree.children_left.tolist(), tree.children_right.tolist()
-    for node in np.flatnonzero(tree.children_left != LEAF)[::-1].tolist():
-        heights[node] += max(heights[left[node]], heights[right[node]])
-    return heights
 
 
 @or_sklearns
@@ -161,7 +150,7 @@ def export_graphviz(
         fill = f', fillcolor="{TRUNCATED_COLOUR if is_cut else boxes.colour(node)}"' if filled else ""
         lines.append(f"{node} [label={_as_html(text) if special_characters else _quoted(text)}{fill}];")
         if parent == 0:
-            is_left = node == rules.tree.children_left[0]
+            is_left = node == rules.left[0]
             angle = 45 if is_left != rotate else -45
             lines.append(f'0 -> {node} [labeldistance=2.5, labelangle={angle}, headlabel="{is_left}"];')
         elif parent != LEAF:

@@ -10,6 +10,8 @@ from brisklearn.tree._wording import TRUNCATED, TRUNCATED_COLOUR, Boxes, Rules, 
 # The share of its cell that the largest box fills, across and down, and the largest type worth using.
 _CELL_SHARE = (0.88, 0.7)
 _LARGEST_FONT = 14
+# Laying text out is slow, and the widest box is among the few with the longest lines.
+_BOXES_TO_MEASURE = 4
 
 
 @or_sklearns
@@ -112,10 +114,17 @@ def plot_tree(
         )
     if fontsize is None:
         cell = ax.get_window_extent().size / grid * _CELL_SHARE
-        largest = np.max([annotation.get_window_extent().size for annotation in annotations], axis=0)
+        largest = _largest_size(annotations)
         for annotation in annotations:
             annotation.set_fontsize(_LARGEST_FONT * min(1, *(cell / largest)))
     return annotations
+
+
+def _largest_size(annotations: list[Any]) -> Any:
+    """Return the greatest width and height of the boxes, in pixels."""
+    by_length = sorted(annotations, key=lambda box: max(map(len, box.get_text().splitlines())))
+    tallest = max(annotations, key=lambda box: box.get_text().count("\n"))
+    return np.max([box.get_window_extent().size for box in {tallest, *by_length[-_BOXES_TO_MEASURE:]}], axis=0)
 
 
 def _lay_out(nodes: list[tuple[int, int, int]]) -> dict[int, tuple[float, float]]:

@@ -67,6 +67,10 @@ class Tree:
         self.n_features = n_features
         self.float32_misses = float32_misses
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # NumPy restores plain arrays in this machine's byte order, but not arrays of records.
+        vars(self).update(state, nodes=state["nodes"].astype(NODE_DTYPE, copy=False))
+
     def split_outputs(self, n_classes: IndexArray) -> None:
         """Read a classification tree's values as a block for each of several outputs."""
         self.value, self._class_counts = self.value.reshape(len(self.nodes), len(n_classes), -1), n_classes

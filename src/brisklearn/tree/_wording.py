@@ -13,11 +13,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from brisklearn._base.parameters import NONE, integer, one_of
 from brisklearn.tree._estimator import BaseTree
-from brisklearn.tree._tree import LEAF
+from brisklearn.tree._tree import LEAF, NO_SUBSET, NODE_DTYPE
 
 TRUNCATED = "(...)"
 TRUNCATED_COLOUR = "#c0c0c0"
 DIGITS = NONE | integer(0)
+_FIELDS = NODE_DTYPE.names or ()
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -50,6 +51,7 @@ class Rules:
     def __init__(self, estimator: BaseTree, feature_names: Any, class_names: Any, unnamed: str) -> None:
         check_is_fitted(estimator)
         self.estimator, self.tree, self.classifies = estimator, estimator.tree_, is_classifier(estimator)
+        self.left, self.right = self.tree.children_left, self.tree.children_right
         if feature_names is None:
             feature_names = getattr(estimator, "feature_names_in_", None)
         self._unnamed = unnamed
@@ -72,10 +74,18 @@ class Rules:
             node, parent = stack.pop()
             yield node, int(depths[node]), parent
             if not self.is_leaf(node) and (max_depth is None or depths[node] <= max_depth):
-                stack += [(int(self.tree.children_right[node]), node), (int(self.tree.children_left[node]), node)]
+                stack += [(int(self.right[node]), node), (int(self.left[node]), node)]
+
+    @cached_property
+    def heights(self) -> list[int]:
+        """The number of levels at and below each node."""
+        heights, left, right = [1] * len(self.left), self.left.tolist(), self.right.tolist()
+        for node in np.flatnonzero(self.left != LEAF)[::-1].tolist():
+            heights[node] += max(heights[left[node]], heights[right[node]])
+        return heights
 
     def is_leaf(self, node: int) -> bool:
-        return bool(self.tree.children_left[node] == LEAF)
+        return bool(self.left[node] == LEAF)
 
     def class_of(self, node: int) -> str:
         likeliest = self.tree.value[node].argmax(axis=1).tolist()
@@ -95,17 +105,16 @@ class Rules:
 
     def condition(self, node: int, child: int, show_threshold: Callable[[float], str]) -> str:
         """Say which rows go from a node to one of its children."""
-        tree, column = self.tree, int(self.tree.feature[node])
+        test = dict(zip(_FIELDS, self.tree.nodes.item(node), strict=True))
+        column, is_left = test["feature"], child == test["left"]
         name = self._unnamed.format(column) if self._features is None else self._features[column]
-        is_left = child == tree.children_left[node]
-        if (codes := tree.left_codes(node)) is not None:
-            levels = ", ".join(map(repr, self.estimator.categories_[column][codes]))
+        if test["subset"] != NO_SUBSET:
+            levels = ", ".join(map(repr, self.estimator.categories_[column][self.tree.left_codes(node)]))
             return f"{name} {'in' if is_left else 'not in'} {{{levels}}}"
-        if tree.threshold[node] == np.inf:
+        if test["threshold"] == np.inf:
             return f"{name} {'is not' if is_left else 'is'} missing"
-        takes_missing = tree.nodes["missing_learnt"][node] and is_left == tree.missing_go_to_left[node]
-        threshold = show_threshold(float(tree.threshold[node]))
-        return f"{name} {'<=' if is_left else '> '} {threshold}{' or missing' if takes_missing else ''}"
+        or_missing = " or missing" if test["missing_learnt"] and is_left == test["missing_left"] else ""
+        return f"{name} {'<=' if is_left else '> '} {show_threshold(test['threshold'])}{or_missing}"
 
 
 @dataclass(frozen=True)
@@ -134,7 +143,7 @@ class Boxes:
 
         lines = [f"node #{node}" if is_labelled else f"#{node}"] if self.node_ids else []
         if not rules.is_leaf(node):
-            lines.append(rules.condition(node, tree.children_left[node], self._threshold))
+            lines.append(rules.condition(node, rules.left[node], self._threshold))
         if self.impurity:
             lines.append(entry(getattr(rules.estimator, "criterion", "gini"), self._number(tree.impurity[node])))
         rows = tree.n_node_samples[node]

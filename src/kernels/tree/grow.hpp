@@ -20,6 +20,7 @@ namespace brisk::tree {
 inline constexpr Index unlimited = std::numeric_limits<Index>::max();
 
 // Gini impurity is the squared error of the classes' indicators, so one criterion serves as both.
+// The glue lists their names in this order.
 enum class Criterion { squared_error, entropy, poisson, absolute_error };
 
 struct GrowthOptions {

@@ -7,6 +7,8 @@ namespace {
 
 // Two sides whose weights differ by this share of the whole balance, and the median lies midway between them.
 constexpr double balance_slack = 1e-12;
+// A few milliseconds of work, even if every link is a miss of the cache.
+constexpr Index removals_between_polls = 1 << 14;
 
 }  // namespace
 
@@ -28,14 +30,15 @@ void summarise_medians(const Problem& problem, Node& node) {
         double balance = 2 * sample.weight(position_of(sorted[0])) - node.weight();
         while (balance < -slack && middle + 1 < size) balance += 2 * sample.weight(position_of(sorted[++middle]));
         const Index upper = middle + (balance <= slack && middle + 1 < size);
-        const double median = node.medians[target] =
-            (y(position_of(sorted[middle])) + y(position_of(sorted[upper]))) / 2;
+        const double low = y(position_of(sorted[middle])), high = y(position_of(sorted[upper]));
+        const double median = node.medians[target] = low + (high - low) / 2;
         for (Index i = 0; i < size; ++i) error += sample.weight(i) * std::abs(y(i) - median);
     }
     node.impurity = error / (node.weight() * static_cast<double>(width));
 }
 
-void MedianSearch::begin(const Node& node, const Scorer& scorer) {
+void MedianSearch::begin(Context& context, const Node& node, const Scorer& scorer) {
+    context_ = &context;
     node_ = &node;
     scorer_ = &scorer;
     const Sample& sample = node.sample;
@@ -72,6 +75,7 @@ void MedianSearch::sweep(Span<const Entry> list, Index target, bool from_front, 
     Row median = 0;
     const Index step = from_front ? 1 : -1;
     for (Index i = from_front ? 0 : size - 1, removed = 1; removed < size; ++removed, i += step) {
+        if (removed % removals_between_polls == 0) context_->check_interrupt();
         const Row place = place_of[position_of(list[i])];
         const Link gone = links[place];
         links[gone.below].above = gone.above;

@@ -24,7 +24,7 @@ class MedianSearch {
   public:
     explicit MedianSearch(const Problem& problem) : problem_(problem) {}
 
-    void begin(const Node& node, const Scorer& scorer);
+    void begin(Context& context, const Node& node, const Scorer& scorer);
     // The first of the best cuts that lie just before an entry that starts a rank. If none gains
     // anything, the most even.
     Cut best_cut(Span<const Entry> list, int direction);
@@ -41,6 +41,7 @@ class MedianSearch {
     void sweep(Span<const Entry> list, Index target, bool from_front, double* errors, double* medians);
 
     const Problem& problem_;
+    Context* context_ = nullptr;
     const Node* node_ = nullptr;
     const Scorer* scorer_ = nullptr;
 

@@ -44,7 +44,7 @@ void Searcher::search(Context& context, Node& node, Range part, Split& best) {
     best_ = &best;
     turns_ = Turns(problem_, node);
     sums_.make_room(ThresholdScan::scratch_size(problem_));
-    if (problem_.uses_medians()) medians_.begin(node, scorer);
+    if (problem_.uses_medians()) medians_.begin(context, node, scorer);
 
     const Sample& sample = node.sample;
     const bool is_sparse = problem_.ranks->x.is_sparse();
