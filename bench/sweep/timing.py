@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
+from bench.support import wait_for_idle_threads
+
 # A first look is brief. A ratio that is near its goal gets a longer one, so that noise does not decide it.
 GLANCE_SECONDS = 0.005
 STUDY_SECONDS = 0.1
@@ -102,12 +104,3 @@ def best_time(call, seconds):
         best = min(best, now - start)
         if now > end:
             return best
-
-
-def wait_for_idle_threads(step=0.004, most=0.3):
-    """Wait until the other side's thread pools have stopped spinning."""
-    for _ in range(int(most / step)):
-        used = time.process_time()
-        time.sleep(step)
-        if time.process_time() - used < step / 4:
-            return
