@@ -10,7 +10,7 @@ project(
 # Each has a folder in src/kernels, and a .pyx and a .pyi in src/brisklearn/_native.
 families = [
   'core', 'linalg',
-  'descent', 'sgd', 'nets', 'svm', 'tree', 'ensemble', 'neighbors', 'tsne', 'cluster', 'ica', 'graph', 'text',
+  'descent', 'sgd', 'nets', 'svm', 'tree', 'ensemble', 'neighbors', 'tsne', 'cluster', 'decomposition', 'ica', 'graph', 'text',
 ]
 
 py = import('python').find_installation(pure: false)

@@ -47,7 +47,6 @@ def test_the_deepest_tree_is_cut():
         ({"distance_threshold": 1}, "Exactly one"),
         ({"n_clusters": 121}, "120 sample"),
         ({"metric": "precomputed"}, "Euclidean"),
-        ({"connectivity": np.eye(120)}, "not supported"),
     ],
 )
 def test_bad_parameters_are_named(options, message):

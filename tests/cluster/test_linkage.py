@@ -89,7 +89,7 @@ def test_offset_and_scale_cost_no_digits(method):
 @pytest.mark.kernel
 @pytest.mark.parametrize("method", ["ward", "single", "average"])
 def test_same_bits_on_any_threads(method):
-    X = np.random.default_rng(0).integers(2, size=(600, 1200 if method == "single" else 200))
+    X = np.random.default_rng(0).integers(2, size=(600, 1200 if method == "single" else 70))
     assert_same_bits_on_any_threads(lambda: linkage(X, method))
 
 

@@ -85,7 +85,7 @@ def test_whitening_and_its_inverse_are_scikit_learns():
     np.testing.assert_allclose(ours.inverse_transform(scores), theirs.inverse_transform(scores), atol=1e-8)
 
 
-@pytest.mark.parametrize("n_components", [3, 8])
+@pytest.mark.parametrize("n_components", [0, 3, 8])
 @pytest.mark.parametrize("whiten", [False, True])
 def test_the_probabilistic_model_is_scikit_learns_without_whitening(n_components, whiten):
     X = data(100, 8)
@@ -94,6 +94,13 @@ def test_the_probabilistic_model_is_scikit_learns_without_whitening(n_components
     np.testing.assert_allclose(ours.get_precision(), theirs.get_precision(), rtol=1e-6)
     np.testing.assert_allclose(ours.score_samples(sparse.csr_array(X)), theirs.score_samples(X), rtol=1e-6)
     assert ours.score(X) == pytest.approx(theirs.score(X))
+
+
+def test_no_components_leave_the_mean():
+    X = data(20, 4)
+    model = PCA(0, whiten=True).fit(X)
+    assert model.transform(X).shape == (20, 0)
+    assert model.noise_variance_ == pytest.approx(X.var(axis=0, ddof=1).mean())
 
 
 def test_a_model_without_variance_has_no_likelihood():
@@ -165,7 +172,7 @@ def test_constant_data_has_no_variance(solver):
         ({}, np.ones((0, 3)), "0 sample"),
         ({}, np.ones((1, 3)), "1 sample"),
         ({}, np.ones(3), "2D array"),
-        ({"n_components": 4}, data(9, 3), "between 1 and"),
+        ({"n_components": 4}, data(9, 3), "between 0 and"),
         ({"n_components": "mle"}, data(3, 9), "n_samples >= n_features"),
         ({"n_components": 3, "svd_solver": "arpack"}, data(9, 3), "less than"),
         ({"n_components": 0.5, "svd_solver": "randomized"}, data(9, 3), "share"),

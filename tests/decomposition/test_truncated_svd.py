@@ -53,6 +53,15 @@ def test_an_offset_does_not_drown_the_other_directions(shape, algorithm):
     np.testing.assert_allclose(model.singular_values_, np.linalg.svd(X, compute_uv=False)[:4], rtol=1e-5)
 
 
+@pytest.mark.kernel
+@pytest.mark.parametrize("shape", [(1300, 1100), (1100, 1300)])
+def test_lanczos_iteration_finds_singular_vectors_of_a_large_matrix(shape):
+    X = sparse.random_array(shape, density=0.01, format="csr", rng=0)
+    model = TruncatedSVD(3, algorithm="arpack", random_state=0).fit(X)
+    expected = decomposition.TruncatedSVD(3, algorithm="arpack", random_state=0).fit(X)
+    np.testing.assert_allclose(model.components_, expected.components_, atol=1e-9)
+
+
 @pytest.mark.parametrize("rank", [0, 2])
 def test_components_beyond_the_rank_are_still_orthonormal(rank):
     model = TruncatedSVD(5, random_state=0).fit(data(30, rank) @ data(rank, 50))

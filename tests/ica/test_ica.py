@@ -108,7 +108,7 @@ def test_running_out_of_steps_warns(algorithm):
         ({"w_init": np.eye(3)}, mixtures(50, 2)[0], r"shape \(2, 2\)"),
         ({"w_init": [[1, 0], [0, 0]]}, mixtures(50, 2)[0], "singular"),
         ({"fun_args": {"alpha": 3}}, np.eye(2), "from 1 to 2"),
-        ({"fun": np.tanh}, np.eye(2), "'fun'"),
+        ({"fun": "tanh"}, np.eye(2), "'fun'"),
     ],
 )
 def test_bad_input_is_named(options, X, message):
@@ -119,3 +119,18 @@ def test_bad_input_is_named(options, X, message):
 def test_ctrl_c():
     X, _ = mixtures(5000, 4)
     assert_interruptible(lambda: FastICA(tol=0, max_iter=10**9).fit(X))
+
+
+@pytest.mark.parametrize("algorithm", ["parallel", "deflation"])
+def test_a_function_takes_the_steps_of_the_named_contrast(algorithm):
+    def power(sources, exponent):
+        return sources**exponent, (exponent * sources ** (exponent - 1)).mean(axis=-1)
+
+    rng = np.random.default_rng(0)
+    X = rng.laplace(size=(1000, 3)) @ rng.normal(size=(3, 3))
+    named = FastICA(algorithm=algorithm, fun="cube", random_state=0).fit(X)
+    given = FastICA(algorithm=algorithm, fun=power, fun_args={"exponent": 3}, random_state=0).fit(X)
+    np.testing.assert_allclose(given.components_, named.components_)
+    assert given.n_iter_ == named.n_iter_
+    with pytest.raises(ValueError, match="returned NaN"):
+        FastICA(algorithm=algorithm, fun=power, fun_args={"exponent": np.nan}).fit(X)

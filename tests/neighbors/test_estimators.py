@@ -83,9 +83,35 @@ def test_graphs_are_scikit_learns(mode, method):
 def test_a_radius_holds_just_the_rows_within_it(radius):
     X, _, queries = data()
     distances, rows = NearestNeighbors().fit(X).radius_neighbors(queries, radius)
-    for found, numbers, true in zip(distances, rows, cdist(queries, X), strict=True):
-        np.testing.assert_array_equal(numbers, true.argsort()[: (true <= radius).sum()])
+    inside = reference.within(X, radius, "euclidean", queries)
+    for found, numbers, expected, true in zip(distances, rows, inside, cdist(queries, X), strict=True):
+        np.testing.assert_array_equal(numbers, expected)
         np.testing.assert_allclose(found, true[numbers])
+
+
+@pytest.mark.parametrize("options", [{}, {"algorithm": "brute"}, {"metric": "sqeuclidean"}], ids=str)
+def test_each_query_may_have_its_own_radius(options):
+    X, _, queries = data()
+    model, radii = NearestNeighbors(**options).fit(X), np.linspace(0, 3, len(queries))
+    inside = cdist(queries, X, model.effective_metric_) <= radii[:, None]
+    np.testing.assert_array_equal(model.radius_neighbors_graph(queries, radii).toarray(), inside)
+    for bad, message in [(radii[1:], "39 radii"), (-1, "not negative"), (np.nan, "not negative")]:
+        with pytest.raises(ValueError, match=message):
+            model.radius_neighbors(queries, bad)
+
+
+def test_a_fitted_search_can_stand_for_its_rows():
+    X, _, _ = data()
+    model = NearestNeighbors().fit(X)
+    assert (neighbors.kneighbors_graph(model, 3) != neighbors.kneighbors_graph(X, 3)).nnz == 0
+    assert (neighbors.radius_neighbors_graph(model, 1) != neighbors.radius_neighbors_graph(X, 1)).nnz == 0
+    for source in (model, neighbors.KDTree(X)):
+        np.testing.assert_array_equal(NearestNeighbors().fit(source).kneighbors(), model.kneighbors())
+
+
+def test_a_graph_whose_format_pads_it_with_zeros_is_refused():
+    with pytest.raises(TypeError, match="CSR"):
+        NearestNeighbors(metric="precomputed").fit(sparse.bsr_array(1 - np.eye(4)))
 
 
 def test_precomputed_distances_give_the_same_predictions():
@@ -95,6 +121,21 @@ def test_precomputed_distances_give_the_same_predictions():
     np.testing.assert_array_equal(model.predict(None), plain.predict(None))
     with pytest.raises(ValueError, match="fewer than 5"):
         model.predict(plain.kneighbors_graph(queries, 3, "distance"))
+
+
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+def test_negative_precomputed_distances_are_refused(layout):
+    model = NearestNeighbors(n_neighbors=1, metric="precomputed").fit(1 - np.eye(3))
+    for search in (model.kneighbors, model.radius_neighbors):
+        with pytest.raises(ValueError, match="Negative"):
+            search(layout(np.array([[1, 2, -1.0]])))
+
+
+def test_a_tree_that_is_planted_for_many_queries_finds_the_same_rows():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(4000, 2)) @ rng.normal(size=(2, 20))
+    found, expected = (NearestNeighbors(algorithm=name).fit(X).kneighbors()[1] for name in ("auto", "brute"))
+    np.testing.assert_array_equal(found, expected)
 
 
 def test_a_damaged_model_is_refused():
@@ -112,9 +153,6 @@ def test_a_damaged_model_is_refused():
     ("options", "message"),
     [
         ({"n_neighbors": 301}, "only 300 rows"),
-        ({"p": 3}, "p must be 1 or 2"),
-        ({"metric": "chebyshev"}, "'metric' parameter"),
-        ({"metric_params": {"w": 1}}, "metric_params"),
         ({"metric": "precomputed"}, "square"),
         ({"weights": np.zeros_like}, "sum is not zero"),
         ({"weights": np.sum}, "shape"),

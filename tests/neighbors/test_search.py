@@ -25,7 +25,8 @@ def approximately(X, k, metric="euclidean", guide=None):
 
 def in_tree(X, k, metric="euclidean", queries=None):
     tree = kernels.plant_tree(native_call(None), X, 1, metric)
-    return kernels.nearest_in_tree(native_call(None), tree, X, k, metric, queries)
+    assert tree is not None
+    return kernels.nearest(native_call(None), X, k, metric, queries, tree=tree)
 
 
 def normal(rows, columns, seed=0):
@@ -86,6 +87,60 @@ def test_rounding_never_costs_a_neighbour(layout, metric, kind):
     X = AWKWARD[kind](normal(300, 6))
     assert_exact(nearest(layout(X), 8, metric), X, metric)
     assert_exact(nearest(layout(X), 8, metric, layout(X[2:4])), X, metric, X[2:4])
+    assert_exact(nearest(layout(X), 8, metric, layout(X[2:40])), X, metric, X[2:40])
+
+
+@pytest.mark.kernel
+@LAYOUTS
+@pytest.mark.parametrize("kind", AWKWARD)
+def test_rounding_never_costs_a_row_within_a_radius(layout, kind):
+    X = layout(AWKWARD[kind](normal(300, 6)))
+    rows, distances = nearest(X, X.shape[0] - 1)
+    radius = distances[9, 40]
+    for tree in (None, kernels.plant_tree(native_call(None), X, 1, "euclidean")):
+        reach = radius if tree is None else radius * (1 + 1e-14)  # a tree sums in another order
+        found, _, starts = kernels.within(native_call(None), X, np.array([reach]), "euclidean", tree=tree)
+        inside = distances <= reach
+        np.testing.assert_array_equal(np.diff(starts), inside.sum(axis=1))
+        np.testing.assert_array_equal(np.sort(found), np.sort(rows[inside]))
+
+
+@pytest.mark.kernel
+@LAYOUTS
+@pytest.mark.parametrize("unit", [1e-200, 1e170, 1e300])
+@pytest.mark.parametrize("count", [1, 5])
+def test_distances_whose_squares_are_out_of_range_are_right(layout, unit, count):
+    X = np.vstack([normal(200, 2), np.array([[9, 9], [3, 0], [3, 4], [0, 0]]) * unit])
+    rows, distances = nearest(layout(X), 2, queries=layout(np.tile([3 * unit, 3 * unit], (count, 1))))
+    np.testing.assert_array_equal(rows, [[202, 201]] * count)
+    np.testing.assert_allclose(distances, [[unit, 3 * unit]] * count)
+
+
+def test_a_far_query_is_measured_in_a_tree():
+    np.testing.assert_allclose(in_tree(normal(300, 2), 3, queries=np.array([[3e170, 4e170]]))[1], 5e170)
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("count", [1, 5, 200])
+@pytest.mark.parametrize("row", [0, 299])
+def test_references_that_are_not_finite_are_refused(value, metric, count, row):
+    X = normal(300, 3)
+    X[row, 1] = value
+    with pytest.raises(ValueError, match=f"at row {row}, column 1"):
+        nearest(X, 3, metric, normal(count, 3, 1))
+
+
+@LAYOUTS
+def test_distances_that_are_spread_unevenly_come_sorted(layout):
+    X = np.exp(30 * normal(500, 1)).round()
+    assert_exact(nearest(layout(X), 400, "manhattan"), X, "manhattan")
+
+
+def test_the_columns_of_a_sparse_row_may_come_in_any_order():
+    X = normal(100, 6) + 50
+    backwards = sparse.csr_array((X[:, ::-1].ravel(), np.tile(np.arange(6)[::-1], 100), np.arange(0, 601, 6)))
+    assert_exact(nearest(backwards, 5, queries=sparse.csr_array(X + 0.1)), X, queries=X + 0.1)
 
 
 @pytest.mark.kernel
@@ -166,12 +221,12 @@ def test_a_row_whose_cells_are_empty_still_gets_its_neighbours():
 def test_precomputed_distances_are_read_without_the_diagonal():
     X = normal(120, 3)
     for matrix in (cdist(X, X), sparse.csr_array(cdist(X, X))):
-        assert_exact(kernels.nearest_precomputed(native_call(None), matrix, 7, True), X)
+        assert_exact(nearest(matrix, 7, "precomputed"), X)
 
 
 def test_a_short_row_of_a_graph_is_filled_up():
     graph = sparse.csr_array(([0.0, 2, 1, 3], [1, 0, 2, 0], [0, 1, 3, 4]), shape=(3, 3))
-    rows, distances = kernels.nearest_precomputed(native_call(None), graph, 2, True)
+    rows, distances = nearest(graph, 2, "precomputed")
     np.testing.assert_array_equal(rows, [[1, -1], [2, 0], [0, -1]])
     np.testing.assert_array_equal(distances, [[0, np.inf], [1, 2], [3, np.inf]])
 
@@ -197,7 +252,6 @@ def test_ctrl_c_stops_a_search():
         (lambda X: nearest(X, 1, queries=X * np.inf), "infinity"),
         (lambda X: nearest(sparse.csr_array(X), 1, queries=X), "sparse queries"),
         (lambda X: approximately(X, 1, guide=X[:5]), "guide"),
-        (lambda X: kernels.nearest_precomputed(native_call(None), X, 1, True), "Negative"),
     ],
 )
 def test_bad_input_is_named(search, message):

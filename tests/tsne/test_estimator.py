@@ -12,8 +12,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from brisklearn._base.call import native_call
 from brisklearn.manifold import TSNE
-from brisklearn.manifold._neighbors import MOST_EXACT_ROWS, among_themselves, among_training_rows
+from brisklearn.manifold._neighbors import MOST_EXACT_ROWS, among_themselves
 from brisklearn.manifold._projection import principal_coordinates
+from brisklearn.neighbors._references import References
 from brisklearn.reference import tsne as reference
 from tests.support import FORMS, assert_interruptible, assert_same_bits_on_any_threads
 
@@ -146,9 +147,18 @@ def test_wide_rows_are_searched_through_a_guide(layout, metric):
 def test_many_rows_get_nearly_all_their_neighbours(layout):
     rng = np.random.default_rng(0)
     rows = layout(rng.normal(size=(MOST_EXACT_ROWS + 1, 5)) @ rng.normal(size=(5, 8)))
-    found = among_themselves(native_call(None), rows, 10, "cosine", exact=False)[0][:200]
-    true = among_training_rows(native_call(None), rows[:200], rows, 11, "cosine")[0][:, 1:]
+    references = References("cosine", {}, rows)
+    found = among_themselves(native_call(None), references, 10, exact=False)[0][:200]
+    true = references.nearest(native_call(None), rows[:200], 11)[0][:, 1:]
     assert (found[:, :, None] == true[:, None]).any(axis=2).mean() > 0.99
+
+
+@pytest.mark.parametrize("metric", ["chebyshev", "correlation", "sqeuclidean"])
+def test_another_metric_maps_as_well_as_its_distances_do(metric):
+    options = {"init": "random", "random_state": 0}
+    model, given = TSNE(metric=metric, **options).fit(X), TSNE(metric="precomputed", **options).fit(cdist(X, X, metric))
+    assert model.kl_divergence_ == pytest.approx(given.kl_divergence_, rel=0.1)
+    np.testing.assert_allclose(model.transform(X[:5]), model.embedding_[:5])
 
 
 def test_exaggeration_draws_the_map_in(fitted):
@@ -289,7 +299,8 @@ PRECOMPUTED = {"metric": "precomputed", "init": "random"}
         ({}, X[0], "2D array"),
         ({}, X[:30], "perplexity"),
         ({"n_components": 4}, X, "n_components"),
-        ({"metric": "chebyshev"}, X, "metric"),
+        ({"metric": "euclid"}, X, "metric"),
+        ({"metric": lambda a, b: -1}, X[:40], "negative"),
         ({"metric_params": {"p": 3}}, X, "metric_params"),
         ({"init": np.zeros((5, 2))}, X, "init has shape"),
         ({"init": np.full((400, 2), np.nan)}, X, "init contains NaN"),

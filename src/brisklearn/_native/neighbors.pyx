@@ -7,89 +7,92 @@ from .core cimport Buffer, Call, Context, Index, Matrix, Span, read_matrix, read
 
 cdef extern from "neighbors/search.hpp" namespace "brisk::neighbors" nogil:
     cdef enum class Metric:
-        euclidean
-        cosine
-        manhattan
+        pass
 
     cdef enum class Self:
         included
         excluded
 
-    cdef cppclass Neighbors:
+    cdef cppclass Request:
+        Metric metric
         Index k
+        Self self
+        Span[const double] radii
+        double power
+        bint by_radius()
+
+    cdef cppclass Neighbors:
         Buffer[int32_t] rows
         Buffer[double] distances
+        Buffer[Index] starts
 
-    Neighbors _nearest "brisk::neighbors::nearest"(Context&, const Matrix&, const Matrix&, Index, Metric, Self) except +
+    Neighbors _search "brisk::neighbors::search"(
+        Context&, const Matrix&, Span[const double], const Matrix&, const Request&
+    ) except +
     Neighbors _nearest_approximately "brisk::neighbors::nearest_approximately"(
         Context&, const Matrix&, const Matrix&, Index, Metric
-    ) except +
-    Neighbors _nearest_precomputed "brisk::neighbors::nearest_precomputed"(
-        Context&, const Matrix&, Index, Self
     ) except +
 
 
 cdef extern from "neighbors/kd_tree.hpp" nogil:
-    Buffer[double] _plant_tree "brisk::neighbors::plant_tree"(Context&, const Matrix&, Index, Metric) except +
-    Neighbors _nearest_in_tree "brisk::neighbors::nearest_in_tree"(
-        Context&, Span[const double], Index, const Matrix&, Index, Metric, Self
-    ) except +
+    Buffer[double] _plant_tree "brisk::neighbors::plant_tree"(Context&, const Matrix&, Request) except +
 
 
-cdef Metric read_metric(str name) except *:
-    return <Metric><int>("euclidean", "cosine", "manhattan").index(name)
+# In the order of the enumeration.
+METRICS = (
+    "euclidean", "cosine", "manhattan", "precomputed", "chebyshev", "minkowski", "hamming", "canberra", "braycurtis",
+    "nan_euclidean", "jaccard", "dice", "rogerstanimoto", "russellrao", "sokalsneath", "yule",
+)
 
 
-cdef tuple as_arrays(Neighbors& found):
-    return to_numpy(found.rows).reshape(-1, found.k), to_numpy(found.distances).reshape(-1, found.k)
+cdef Request read_request(str metric, double power) except *:
+    cdef Request request
+    request.metric = <Metric><int>METRICS.index(metric)
+    request.power = power
+    return request
 
 
-def nearest(Call call not None, X, Index k, str metric, queries=None):
+cdef tuple search(Call call, X, tree, queries, Request request):
     cdef Matrix references = read_matrix(X)
     cdef Matrix asked = read_matrix(X if queries is None else queries)
-    cdef Self itself = Self.excluded if queries is None else Self.included
-    cdef Metric measure = read_metric(metric)
+    cdef Span[const double] blocks
+    if tree is not None:
+        blocks = read_span[double](tree)
     cdef Neighbors found
+    request.self = Self.excluded if queries is None else Self.included
     with nogil:
-        found = _nearest(call.context[0], references, asked, k, measure, itself)
-    return as_arrays(found)
+        found = _search(call.context[0], references, blocks, asked, request)
+    return to_numpy(found.rows), to_numpy(found.distances), to_numpy(found.starts) if request.by_radius() else None
 
 
-def plant_tree(Call call not None, X, Index k, str metric):
+def nearest(Call call not None, X, Index k, str metric, queries=None, *, double power=2, tree=None):
+    cdef Request request = read_request(metric, power)
+    request.k = max(k, 0)
+    rows, distances, _ = search(call, X, tree, queries, request)
+    return rows.reshape(-1, k), distances.reshape(-1, k)
+
+
+def within(Call call not None, X, radii, str metric, queries=None, *, double power=2, tree=None):
+    cdef Request request = read_request(metric, power)
+    request.radii = read_span[double](radii)
+    return search(call, X, tree, queries, request)
+
+
+def plant_tree(Call call not None, X, Index k, str metric, *, double power=2):
     cdef Matrix x = read_matrix(X)
-    cdef Metric measure = read_metric(metric)
+    cdef Request request = read_request(metric, power)
+    request.k = k
     cdef Buffer[double] tree
     with nogil:
-        tree = _plant_tree(call.context[0], x, k, measure)
+        tree = _plant_tree(call.context[0], x, request)
     return to_numpy(tree) if tree.size() else None
-
-
-def nearest_in_tree(Call call not None, tree, X, Index k, str metric, queries=None):
-    cdef Span[const double] blocks = read_span[double](tree)
-    cdef Index rows = X.shape[0]
-    cdef Matrix asked = read_matrix(X if queries is None else queries)
-    cdef Self itself = Self.excluded if queries is None else Self.included
-    cdef Metric measure = read_metric(metric)
-    cdef Neighbors found
-    with nogil:
-        found = _nearest_in_tree(call.context[0], blocks, rows, asked, k, measure, itself)
-    return as_arrays(found)
 
 
 def nearest_approximately(Call call not None, X, Index k, str metric, guide):
     cdef Matrix x = read_matrix(X)
     cdef Matrix image = read_matrix(guide)
-    cdef Metric measure = read_metric(metric)
+    cdef Request request = read_request(metric, 2)
     cdef Neighbors found
     with nogil:
-        found = _nearest_approximately(call.context[0], x, image, k, measure)
-    return as_arrays(found)
-
-
-def nearest_precomputed(Call call not None, distances, Index k, bint skip_diagonal):
-    cdef Matrix matrix = read_matrix(distances)
-    cdef Self itself = Self.excluded if skip_diagonal else Self.included
-    cdef Neighbors found
-    with nogil:
-        found = _nearest_precomputed(call.context[0], matrix, k, itself)
-    return as_arrays(found)
+        found = _nearest_approximately(call.context[0], x, image, k, request.metric)
+    return to_numpy(found.rows).reshape(-1, k), to_numpy(found.distances).reshape(-1, k)

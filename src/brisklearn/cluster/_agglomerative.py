@@ -9,10 +9,12 @@ from sklearn.base import ClusterMixin
 from sklearn.utils import Tags
 
 from brisklearn._base import parameters as rules
+from brisklearn._base.call import native_call_with_progress
 from brisklearn._base.estimator import Estimator, fitting
-from brisklearn._base.types import IndexArray, MatrixLike
+from brisklearn._base.types import Float64Array, FloatArray, IndexArray, MatrixLike
 from brisklearn._base.validation import training_features
-from brisklearn.cluster._linkage import METHOD, METRIC, linkage
+from brisklearn.cluster._connectivity import linkage_within
+from brisklearn.cluster._linkage import METHOD, METRIC, dense_rows, linkage
 
 
 class AgglomerativeClustering(ClusterMixin, Estimator):
@@ -26,10 +28,11 @@ class AgglomerativeClustering(ClusterMixin, Estimator):
         A metric's name, "precomputed", or a function from `X` to its square matrix of distances.
     memory : object, default=None
         Has no effect: nothing is cached.
-    connectivity : None, default=None
-        Not supported.
+    connectivity : square matrix, callable or None, default=None
+        Two clusters may be joined only if it has an entry other than 0 for a row of each. A function makes it from `X`.
+        With it, a function as `metric` is given two rows at a time.
     compute_full_tree : "auto" or bool, default="auto"
-        Has no effect: the whole tree is always built.
+        With `connectivity`, whether `children_` goes on past `n_clusters`. "auto" says so if those are few.
     linkage : {"ward", "complete", "average", "weighted", "single"}, default="ward"
         How the distance between two clusters follows from those between their rows.
     distance_threshold : float or None, default=None
@@ -50,7 +53,7 @@ class AgglomerativeClustering(ClusterMixin, Estimator):
     distances_ : ndarray of shape (n_leaves_ - 1,)
         The height of each merge.
     n_clusters_, n_leaves_, n_connected_components_, n_features_in_ : int
-        The clusters left, the rows, 1, and the columns.
+        The clusters left, the rows, the pieces of `connectivity`, and the columns.
 
     Examples
     --------
@@ -62,7 +65,7 @@ class AgglomerativeClustering(ClusterMixin, Estimator):
     _rules: ClassVar[dict[str, rules.Rule]] = {
         "n_clusters": rules.NONE | rules.integer(1),
         "metric": METRIC,
-        "connectivity": rules.Rule(lambda value: value is None, "None, as constraints are not supported"),
+        "connectivity": rules.NONE | rules.CALLABLE | rules.ARRAY,
         "compute_full_tree": rules.one_of("auto") | rules.BOOLEAN,
         "linkage": METHOD,
         "distance_threshold": rules.NONE | rules.NON_NEGATIVE,
@@ -77,7 +80,7 @@ class AgglomerativeClustering(ClusterMixin, Estimator):
         *,
         metric: str | Callable[..., MatrixLike] = "euclidean",
         memory: object = None,
-        connectivity: None = None,
+        connectivity: MatrixLike = None,
         compute_full_tree: str | bool = "auto",
         linkage: str = "ward",
         distance_threshold: float | None = None,
@@ -103,22 +106,44 @@ class AgglomerativeClustering(ClusterMixin, Estimator):
             raise ValueError("Exactly one of n_clusters and distance_threshold must be set, and the other None.")
         if self.linkage == "ward" and self.metric not in ("euclidean", "l2"):
             raise ValueError(f"Ward's method needs Euclidean distances, but the metric is {self.metric!r}.")
-        X = training_features(self, X)
-        rows = X.shape[0]
+        X = dense_rows(training_features(self, X))
+        rows = len(X)
         if self.n_clusters is not None and self.n_clusters > rows:
             raise ValueError(f"Cannot make n_clusters={self.n_clusters} clusters from {rows} sample(s).")
-        X, metric = (self.metric(X), "precomputed") if callable(self.metric) else (X, self.metric)
-        merges = linkage(X, self.linkage, metric, n_jobs=self.n_jobs, verbose=self.verbose)
-        if len(merges) != rows - 1:
-            raise ValueError(f"The metric returned distances between {len(merges) + 1} rows, but X has {rows}.")
+        merges, self.n_connected_components_ = self._merges(X)
         self.children_, self.distances_ = merges[:, :2].astype(np.intp), merges[:, 2].copy()
-        self.n_leaves_, self.n_connected_components_ = rows, 1
+        self.n_leaves_ = rows
         if self.distance_threshold is None:
             self.n_clusters_ = self.n_clusters or 1
         else:
             self.n_clusters_ = 1 + int(np.count_nonzero(self.distances_ >= self.distance_threshold))
-        self.labels_ = _cut(self.children_, self.n_clusters_)
+        kept = rows - int(self.n_clusters_)
+        tops = _tops(self.children_[:kept], rows)
+        if self._stops_early(rows):
+            self.children_, self.distances_ = self.children_[:kept], self.distances_[:kept]
+            self.labels_ = np.unique(tops, return_inverse=True)[1]
+        else:
+            self.labels_ = _labels_by_node(self.children_[kept:], rows)[tops]
         return self
+
+    def _merges(self, X: FloatArray) -> tuple[Float64Array, int]:
+        if self.connectivity is not None:
+            graph = self.connectivity(X) if callable(self.connectivity) else self.connectivity
+            with native_call_with_progress(self.n_jobs, self.verbose, "Clustering", "merge") as call:
+                return linkage_within(call, X, graph, self.linkage, self.metric)
+        given, metric = (self.metric(X), "precomputed") if callable(self.metric) else (X, self.metric)
+        merges = linkage(given, self.linkage, metric, n_jobs=self.n_jobs, verbose=self.verbose)
+        if len(merges) != len(X) - 1:
+            raise ValueError(f"The metric returned distances between {len(merges) + 1} rows, but X has {len(X)}.")
+        return merges, 1
+
+    def _stops_early(self, rows: int) -> bool:
+        """Say whether scikit-learn would leave out the last merges, and so number the clusters in another way."""
+        if self.connectivity is None or self.n_clusters is None:
+            return False
+        if self.compute_full_tree == "auto":
+            return self.n_clusters >= max(100, rows / 50)
+        return not self.compute_full_tree
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -126,20 +151,21 @@ class AgglomerativeClustering(ClusterMixin, Estimator):
         return tags
 
 
-def _cut(children: IndexArray, count: int) -> IndexArray:
-    """Undo the last merges until there are `count` clusters, and return each row's."""
-    rows = len(children) + 1
-    kept = rows - int(count)
-    # scikit-learn numbers the clusters by their places in a heap of the nodes, highest on top.
+def _tops(children: IndexArray, rows: int) -> IndexArray:
+    """Return the node that holds each row after some merges."""
+    ancestors = np.arange(rows + len(children))
+    ancestors[children] = np.arange(rows, len(ancestors))[:, None]
+    for _ in range(len(children).bit_length()):  # each round doubles the generations that a link spans
+        ancestors = ancestors[ancestors]
+    return ancestors[:rows]
+
+
+def _labels_by_node(undone: IndexArray, rows: int) -> IndexArray:
+    """Label the nodes that undoing the last merges leaves, as scikit-learn does: by their places in a heap."""
     heap = [-(2 * rows - 2)]
-    for first, second in children[kept:][::-1].tolist():
+    for first, second in undone[::-1].tolist():
         heapq.heappush(heap, -first)
         heapq.heapreplace(heap, -second)
     labels = np.empty(2 * rows - 1, np.intp)
-    labels[np.negative(heap)] = np.arange(count)
-
-    ancestors = np.arange(rows + kept)
-    ancestors[children[:kept]] = np.arange(rows, rows + kept)[:, None]
-    for _ in range(kept.bit_length()):  # each round doubles the generations that a link spans
-        ancestors = ancestors[ancestors]
-    return labels[ancestors[:rows]]
+    labels[np.negative(heap)] = np.arange(len(heap))
+    return labels

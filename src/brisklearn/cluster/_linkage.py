@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import ClusterWarning, optimal_leaf_ordering
-from scipy.linalg import issymmetric
 from scipy.spatial.distance import pdist, squareform
 from sklearn.utils.validation import assert_all_finite
 
@@ -25,7 +24,8 @@ from brisklearn._native.core import Call
 METHOD = rules.one_of("ward", "single", "complete", "average", "weighted")
 METRIC = rules.instance_of(str, "a metric's name") | rules.CALLABLE
 
-_SYNONYMS = {"l2": "euclidean", "l1": "cityblock", "manhattan": "cityblock"}
+SYNONYMS = {"l2": "euclidean", "l1": "cityblock", "manhattan": "cityblock"}
+_GIVEN = ("precomputed", "condensed")
 
 # Any machine has this much, so small inputs are spared the look-up.
 _LEAST_CHECKED_BYTES = 2**26
@@ -72,68 +72,62 @@ def linkage(
     """
     METHOD.check("method", method, "linkage")
     METRIC.check("metric", metric, "linkage")
-    if sparse.issparse(y):
-        raise TypeError("Sparse data was passed, but clustering needs dense data. Use X.toarray().")
-    if np.ndim(y) == 1:
-        X, metric = _square_from_condensed(as_matrix(np.reshape(y, (1, -1)), "y")), "precomputed"
+    is_condensed = len(shape := y.shape if hasattr(y, "shape") else np.shape(y)) == 1
+    if is_condensed:
+        X, metric = dense_rows(np.reshape(y, (1, -1)), "y"), "condensed"
     else:
-        X = np.asarray(as_matrix(y))
-    if len(X) < 2:
-        raise ValueError("Clustering needs at least 2 rows, but X has 1 sample.")
-    if metric != "precomputed" and _looks_like_distances(X):
-        message = "X looks like a matrix of distances, but is read as rows of features. Pass metric='precomputed'."
-        warnings.warn(message, ClusterWarning, stacklevel=2)
+        X = dense_rows(y)
+        if shape[0] < 2:
+            raise ValueError("Clustering needs at least 2 rows, but X has 1 sample.")
+        if metric != "precomputed" and _looks_like_distances(X):
+            message = "X looks like a matrix of distances, but is read as rows of features. Pass metric='precomputed'."
+            warnings.warn(message, ClusterWarning, stacklevel=2)
     if isinstance(metric, str):
-        metric = _SYNONYMS.get(metric, metric)
-    if method == "ward" and metric not in ("euclidean", "precomputed"):
+        metric = SYNONYMS.get(metric, metric)
+    if method == "ward" and metric not in ("euclidean", *_GIVEN):
         raise ValueError(f"Ward's method needs Euclidean distances, but the metric is {metric!r}.")
-    if method not in ("ward", "single") and metric != "precomputed":
-        _require_memory(len(X), matrices=1)
+    if method != "single" and (method != "ward" or metric in _GIVEN):
+        _require_memory(math.isqrt(2 * X.size) + 1 if is_condensed else len(X), matrices=1)
     with native_call_with_progress(n_jobs, verbose, "Clustering", "merge") as call:
         merges = _merge(call, X, method, metric)
     if optimal_ordering:
-        distances = squareform(X, checks=False) if metric == "precomputed" else _pairwise(X, metric)
-        return np.asarray(optimal_leaf_ordering(merges, distances), np.float64)
+        return np.asarray(optimal_leaf_ordering(merges, _condensed(X, metric)), np.float64)
     return merges
+
+
+def dense_rows(X: MatrixLike, name: str = "X") -> FloatArray:
+    if sparse.issparse(X):
+        raise TypeError("Sparse data was passed, but clustering needs dense data. Use X.toarray().")
+    matrix = as_matrix(X, name)
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()  # from a frame of sparse columns
 
 
 def _merge(call: Call, X: FloatArray, method: str, metric: str | Callable[..., float]) -> Float64Array:
     if metric in ("euclidean", "sqeuclidean", "cityblock"):
         return kernels.linkage(call, X, method, str(metric))
     if metric == "cosine":
-        merges = kernels.linkage(call, _unit_rows(X), method, "sqeuclidean")
+        merges = kernels.linkage(call, unit_rows(X), method, "sqeuclidean")
         merges[:, 2] /= 2  # between unit vectors, |a - b|^2 = 2 (1 - cos)
         return merges
-    _require_memory(len(X), matrices=1 if metric == "precomputed" else 2)
-    distances = _symmetric(X) if metric == "precomputed" else squareform(_pairwise(X, metric))
-    if method == "ward" and distances.min() < 0:
+    if metric not in _GIVEN:
+        _require_memory(len(X), matrices=0.5 if method == "single" else 1.5)
+        X, metric = pairwise(X, metric)[None], "condensed"
+    if method == "ward" and X.min() < 0 and _condensed(X, metric).min() < 0:
         raise ValueError("Ward's method needs Euclidean distances, but some of those given are negative.")
-    return kernels.linkage(call, distances, method, "precomputed")
+    return kernels.linkage(call, X, method, str(metric))
+
+
+def _condensed(X: FloatArray, metric: str | Callable[..., float]) -> FloatArray:
+    if metric in _GIVEN:
+        return np.asarray(X[0] if metric == "condensed" else squareform(X, checks=False))
+    return pairwise(X, metric)
 
 
 def _looks_like_distances(X: FloatArray) -> bool:
     return X.shape[0] == X.shape[1] and not X.diagonal().any() and X.min() == 0 < X.max() and np.allclose(X, X.T)
 
 
-def _square_from_condensed(row: MatrixLike) -> FloatArray:
-    rows = (1 + math.isqrt(1 + 8 * row.size)) // 2
-    if math.comb(rows, 2) != row.size:
-        raise ValueError(
-            f"A vector is read as the distances between all pairs of rows, but no number of rows has {row.size} "
-            "pairs. To cluster the values themselves, reshape them to one column."
-        )
-    _require_memory(rows, matrices=2)
-    return np.asarray(squareform(row[0]))
-
-
-def _symmetric(distances: FloatArray) -> FloatArray:
-    """Return the matrix whose two triangles are both the upper one of `distances`."""
-    if distances.shape[0] != distances.shape[1]:
-        raise ValueError(f"A matrix of distances must be square, but X has shape {distances.shape}.")
-    return distances if issymmetric(distances) else np.asarray(squareform(squareform(distances, checks=False)))
-
-
-def _unit_rows(X: FloatArray) -> Float64Array:
+def unit_rows(X: FloatArray) -> Float64Array:
     assert_all_finite(X, input_name="X")
     greatest = np.abs(X).max(axis=1, keepdims=True).astype(np.float64)
     if not greatest.all():
@@ -142,7 +136,7 @@ def _unit_rows(X: FloatArray) -> Float64Array:
     return np.asarray(scaled / np.linalg.norm(scaled, axis=1, keepdims=True))
 
 
-def _pairwise(X: FloatArray, metric: Any) -> Float64Array:
+def pairwise(X: FloatArray, metric: Any) -> Float64Array:
     assert_all_finite(X, input_name="X")
     distances: Float64Array = pdist(X, metric)
     if not np.isfinite(distances).all():
@@ -150,7 +144,7 @@ def _pairwise(X: FloatArray, metric: Any) -> Float64Array:
     return distances
 
 
-def _require_memory(rows: int, matrices: int) -> None:
+def _require_memory(rows: int, matrices: float) -> None:
     """Refuse now what the system would grant, only to kill the process as the pages are filled."""
     needed = 8 * matrices * rows**2
     if needed > _LEAST_CHECKED_BYTES and needed > (limit := _memory_limit()):

@@ -15,6 +15,8 @@ from brisklearn.decomposition._products import Centred, factor_qr, require_finit
 
 _Product = Callable[[Float64Array], Float64Array]
 
+# Up to this many columns, the Gram matrix's eigenvectors take a fraction of a second.
+MOST_GRAM_COLUMNS = 1000
 # A variance from the Gram matrix is trusted while it is this many roundings of the greatest.
 _TRUSTED_ROUNDINGS = 1000
 # The rows for each column from which scikit-learn, too, uses the Gram matrix.
@@ -121,32 +123,35 @@ def by_gram_root(gram: Float64Array, count: int) -> Spectrum:
     return Spectrum(axes[:count], singular[:count] ** 2, float(gram.trace()))
 
 
-def by_row_products(centred: Centred, count: int) -> Spectrum | None:
-    """Go by the products of wide, dense rows. Return None if rounding loses the least variance wanted."""
-    products = kernels.gram(centred.call, np.asarray(centred.rows).T)
+def by_short_gram(centred: Centred, count: int) -> Spectrum | None:
+    """Go by the Gram matrix of the shorter side. Return None if rounding loses the least variance wanted."""
+    products = centred.short_gram()
     if not np.isfinite(products).all():
         return None
     left = by_eigenvectors(products, count)
-    return None if _is_lost(left, centred.dtype, centred.shape[1]) else _refine(centred, left.axes.T, count, 0)
+    return None if _is_lost(left, centred.rows.dtype, max(centred.shape)) else _refine(centred, left.axes.T, count, 0)
 
 
 def by_lanczos(centred: Centred, count: int, tol: float, seed: int) -> Spectrum:
     """Iterate with ARPACK until the axes have converged."""
     if centred.total == 0:
         return Spectrum(np.eye(count, centred.shape[1]), np.zeros(count), 0.0)
-    to_long, to_short = _sides(centred)
     side = min(centred.shape)
+    if side <= MOST_GRAM_COLUMNS and centred.has_short_gram and (found := by_short_gram(centred, count)):
+        return found
     # ARPACK's test of convergence is absolute for small eigenvalues, so their sum is made 1.
     norm = np.sqrt(centred.total)
-    operator = LinearOperator((side, side), lambda v: to_short(to_long(v[:, None]) / norm) / norm, dtype=np.float64)
+    operator = LinearOperator((side, side), lambda v: centred.short_gram_times(v / norm) / norm, dtype=np.float64)
     return _refine(centred, _leading_eigenpairs(operator, count, tol, seed)[1], count, 0)
 
 
 def by_sketch(centred: Centred, count: int, extra: int, rounds: int, seed: int) -> Spectrum:
     """Refine a random subspace by power iteration (Halko, Martinsson and Tropp, 2011)."""
     side = min(centred.shape)
+    if count + extra >= side:  # the subspace is the whole space
+        return _refine(centred, np.eye(side), count, 0)
     # The start that scikit-learn draws from the same seed, so that the approximation is the same too.
-    start = np.random.RandomState(seed % 2**32).normal(size=(side, min(count + extra, side)))
+    start = np.random.RandomState(seed % 2**32).normal(size=(side, count + extra))
     return _refine(centred, start, count, rounds)
 
 

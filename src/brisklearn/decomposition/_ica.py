@@ -1,32 +1,38 @@
 """Independent component analysis."""
 
 import warnings
-from typing import ClassVar, Self
+from functools import partial
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_array, check_is_fitted
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_array
 
 from brisklearn._base import parameters as rules
-from brisklearn._base.call import native_call, native_call_with_progress
-from brisklearn._base.estimator import Estimator, fitting
+from brisklearn._base.call import native_call_with_progress
+from brisklearn._base.estimator import fitting
 from brisklearn._base.lapack import lapack_threads
 from brisklearn._base.types import Float64Array, FloatArray, Matrix, MatrixLike, RandomStateLike
-from brisklearn._base.validation import as_matrix, query_features, training_features
+from brisklearn._base.validation import query_features, training_features
 from brisklearn._native import ica as kernels
-from brisklearn._native import linalg
+from brisklearn.decomposition import _custom_contrast
 from brisklearn.decomposition._pca import PCA
+from brisklearn.decomposition._projection import Projection
 
 # Singular values down to this share of the greatest keep six digits in a float64 Gram matrix.
 _LEAST_GRAM_RATIO = 1e-5
 # An SVD's singular values are noise below about this share of the greatest.
 _LEAST_SVD_RATIO = 1e-14
 
+_NAMED_FUN_ARGS = rules.Rule(
+    lambda value: value.keys() <= {"alpha"} and rules.real(1, 2, "[]").accepts(value.get("alpha", 1)),
+    "a dict whose only key is 'alpha', from 1 to 2",
+)
 
-class FastICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
+
+class FastICA(Projection):
     """Separate linear mixtures into independent sources, by Hyvärinen's fixed-point method.
 
     Parameters
@@ -37,10 +43,11 @@ class FastICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         Whether the sources are found together or one after another.
     whiten : {"unit-variance", "arbitrary-variance"} or False, default="unit-variance"
         Whether each source is scaled to unit variance or unit norm. False says that `X` is white already.
-    fun : {"logcosh", "exp", "cube"}, default="logcosh"
-        The contrast that measures how far a source is from Gaussian.
+    fun : {"logcosh", "exp", "cube"} or callable, default="logcosh"
+        The contrast that measures how far a source is from Gaussian. A function takes sources, and returns
+        the contrast's derivative at each value and the mean of its second derivative along the last axis.
     fun_args : dict or None, default=None
-        ``{"alpha": a}`` sets the steepness of "logcosh", from 1 (the default) to 2.
+        ``{"alpha": a}`` sets the steepness of "logcosh", from 1 (the default) to 2. A function gets these as keywords.
     max_iter : int, default=200
         The most steps.
     tol : float, default=1e-4
@@ -82,16 +89,8 @@ class FastICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         "algorithm": rules.one_of("parallel", "deflation"),
         "whiten": rules.one_of("unit-variance", "arbitrary-variance")
         | rules.Rule(lambda value: rules.BOOLEAN.accepts(value) and not value, "False"),
-        "fun": rules.one_of("logcosh", "exp", "cube"),
-        "fun_args": rules.NONE
-        | rules.Rule(
-            lambda value: (
-                isinstance(value, dict)
-                and value.keys() <= {"alpha"}
-                and rules.real(1, 2, "[]").accepts(value.get("alpha", 1))
-            ),
-            "a dict whose only key is 'alpha', from 1 to 2",
-        ),
+        "fun": rules.one_of("logcosh", "exp", "cube") | rules.CALLABLE,
+        "fun_args": rules.NONE | rules.instance_of(dict, "a dict"),
         "max_iter": rules.integer(1),
         "tol": rules.NON_NEGATIVE,
         "w_init": rules.NONE | rules.ARRAY,
@@ -107,8 +106,8 @@ class FastICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         *,
         algorithm: str = "parallel",
         whiten: str | bool = "unit-variance",
-        fun: str = "logcosh",
-        fun_args: dict[str, float] | None = None,
+        fun: str | _custom_contrast.Contrast = "logcosh",
+        fun_args: dict[str, Any] | None = None,
         max_iter: int = 200,
         tol: float = 1e-4,
         w_init: ArrayLike | None = None,
@@ -147,8 +146,7 @@ class FastICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         else:
             if self.n_components is not None:
                 warnings.warn("n_components is ignored with whiten=False.", stacklevel=3)
-            for name in ("mean_", "whitening_"):
-                self.__dict__.pop(name, None)
+            self._forget("mean_", "whitening_")
             components = self._rotation(X, np.zeros(columns), np.eye(columns))
             mixing = components.T
         self.components_, self.mixing_ = components.astype(X.dtype), mixing.astype(X.dtype)
@@ -157,21 +155,11 @@ class FastICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     def transform(self, X: MatrixLike, copy: bool = True) -> FloatArray:
         """Return the sources of each row. `X` is never changed, whatever `copy` is."""
         X = _dense(query_features(self, X))
-        return self._map(X, self.components_, centre=getattr(self, "mean_", None))
+        return self._map(X, self.components_.T, centre=getattr(self, "mean_", None))
 
     def inverse_transform(self, X: MatrixLike, copy: bool = True) -> FloatArray:
         """Mix the sources `X` again."""
-        check_is_fitted(self)
-        X = _dense(as_matrix(X))
-        if X.shape[1] != self._n_features_out:
-            raise ValueError(f"X has {X.shape[1]} columns, but this FastICA has {self._n_features_out} components.")
-        return self._map(X, self.mixing_, offset=getattr(self, "mean_", None))
-
-    def _map(
-        self, X: FloatArray, matrix: FloatArray, offset: Float64Array | None = None, centre: Float64Array | None = None
-    ) -> FloatArray:
-        dtype = np.result_type(X, matrix)
-        return linalg.affine_map(native_call(self.n_jobs), X, matrix.T.astype(np.float64), offset, centre, dtype)
+        return self._map(_dense(self._coordinates(X)), self.mixing_.T, offset=getattr(self, "mean_", None))
 
     def _principal_axes(self, X: FloatArray) -> tuple[Float64Array, Float64Array, Float64Array]:
         """Return the mean, the leading axes along which `X` really varies, and its norm along each."""
@@ -195,19 +183,17 @@ class FastICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         return pca.mean_, (axes * np.where(axes[:, :1] < 0, -1, 1))[real], norms[real]
 
     def _rotation(self, X: FloatArray, centre: Float64Array, whitening: Float64Array) -> Float64Array:
-        with native_call_with_progress(self.n_jobs, self.verbose, "FastICA", cost_name="change") as call:
-            rotation, self.n_iter_, converged = kernels.unmix(
-                call,
-                X,
-                centre,
-                whitening,
-                self._start(whitening.shape[1]),
-                fun=self.fun,
-                alpha=(self.fun_args or {}).get("alpha", 1.0),
-                deflate=self.algorithm == "deflation",
-                max_iter=self.max_iter,
-                tol=self.tol,
-            )
+        start, arguments = self._start(whitening.shape[1]), self.fun_args or {}
+        options: dict[str, Any] = {"deflate": self.algorithm == "deflation", "max_iter": self.max_iter, "tol": self.tol}
+        if callable(self.fun):
+            white = np.asarray(self._map(X, whitening, centre=centre), np.float64)
+            outcome = _custom_contrast.unmix(white, start, partial(self.fun, **arguments), **options)
+        else:
+            _NAMED_FUN_ARGS.check("fun_args", arguments, "FastICA")
+            with native_call_with_progress(self.n_jobs, self.verbose, "FastICA", cost_name="change") as call:
+                alpha = arguments.get("alpha", 1.0)
+                outcome = kernels.unmix(call, X, centre, whitening, start, fun=self.fun, alpha=alpha, **options)
+        rotation, self.n_iter_, converged = outcome
         if not converged:
             message = f"FastICA did not converge in {self.max_iter} steps. Raise max_iter or tol."
             warnings.warn(message, ConvergenceWarning, stacklevel=4)
@@ -219,15 +205,6 @@ class FastICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         seed = self.random_state
         generator = seed if isinstance(seed, np.random.Generator) else check_random_state(seed)
         return np.asarray(generator.normal(size=(count, count)))
-
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.components_)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
 
 
 def _dense(X: Matrix) -> FloatArray:

@@ -4,30 +4,28 @@ from numbers import Integral
 from typing import ClassVar, Self
 
 import numpy as np
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from brisklearn._base import parameters as rules
 from brisklearn._base.call import native_call
-from brisklearn._base.estimator import Estimator, fitting
+from brisklearn._base.estimator import fitting
 from brisklearn._base.lapack import lapack_threads
 from brisklearn._base.seeds import draw_seed
 from brisklearn._base.types import Float64Array, FloatArray, Matrix, MatrixLike, RandomStateLike
-from brisklearn._base.validation import as_matrix, query_features, training_features
+from brisklearn._base.validation import query_features, training_features
 from brisklearn._native import linalg as kernels
 from brisklearn.decomposition import _axes
 from brisklearn.decomposition._products import Centred, require_normal_variance
+from brisklearn.decomposition._projection import Projection
 
-# Up to this many columns, the Gram matrix's eigenvectors take a fraction of a second.
-_MOST_GRAM_COLUMNS = 1000
 # Up to this side, a dense Gram matrix costs less than the products of a typical Lanczos run.
 _MOST_DENSE_GRAM_SIDE = 5000
 # A rough cost, for each element and axis, that decides whether LAPACK is worth threads.
 _FACTORING_FLOPS = 10
 
 
-class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
+class PCA(Projection):
     """Project rows onto the directions in which they vary most.
 
     Parameters
@@ -76,7 +74,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     """
 
     _rules: ClassVar[dict[str, rules.Rule]] = {
-        "n_components": rules.NONE | rules.integer(1) | rules.real(0, 1, "()") | rules.one_of("mle"),
+        "n_components": rules.NONE | rules.integer(0) | rules.real(0, 1, "()") | rules.one_of("mle"),
         "copy": rules.BOOLEAN,
         "whiten": rules.BOOLEAN,
         "svd_solver": rules.one_of("auto", "full", "covariance_eigh", "arpack", "randomized"),
@@ -121,7 +119,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         if rows < 2:
             raise ValueError("PCA needs at least 2 rows to measure variance, but X has 1 sample.")
         self.mean_ = kernels.column_means(native_call(self.n_jobs), X)
-        axes, squares, total = spectrum = self._spectrum(X)
+        spectrum = self._spectrum(X)
+        axes, squares, total = spectrum = spectrum.first(0) if self.n_components == 0 else spectrum
         require_normal_variance(total, X)
         count = len(axes)
         self.components_ = np.ascontiguousarray(spectrum.components(X.dtype))
@@ -136,20 +135,12 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
 
     def transform(self, X: MatrixLike) -> FloatArray:
         """Return the coordinates of each row along the components."""
-        X = query_features(self, X)
-        projection = self.components_.T / self._component_scales()
-        dtype = np.result_type(X.dtype, self.components_.dtype)
-        return kernels.affine_map(native_call(self.n_jobs), X, projection, centre=self.mean_, dtype=dtype)
+        X = query_features(self, X, for_product=True)
+        return self._map(X, self._scaled_components(-1).T, centre=self.mean_)
 
     def inverse_transform(self, X: MatrixLike) -> FloatArray:
         """Return the rows, in the span of the components, that have the coordinates `X`."""
-        check_is_fitted(self)
-        X = as_matrix(X)
-        if X.shape[1] != self.n_components_:
-            raise ValueError(f"X has {X.shape[1]} columns, but this PCA has {self.n_components_} components.")
-        basis = self.components_ * self._component_scales()[:, None]
-        dtype = np.result_type(X.dtype, self.components_.dtype)
-        return kernels.affine_map(native_call(self.n_jobs), X, basis, offset=self.mean_, dtype=dtype)
+        return self._map(self._coordinates(X), self._scaled_components(1), offset=self.mean_)
 
     def get_covariance(self) -> Float64Array:
         """Return the covariance of the probabilistic model: the components' own, and noise across them."""
@@ -159,41 +150,51 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     def get_precision(self) -> Float64Array:
         """Return the inverse of `get_covariance`."""
         check_is_fitted(self)
-        lacks_some = self.n_components_ < self.n_features_in_
-        if not self.explained_variance_.all() or (lacks_some and self.noise_variance_ == 0):
-            raise ValueError("The model has no variance in some direction, so no precision. Keep fewer components.")
-        return self._model_matrix(1 / self.explained_variance_, 1 / self.noise_variance_ if lacks_some else 0)
+        return self._model_matrix(*self._precisions())
 
     def score_samples(self, X: MatrixLike) -> Float64Array:
         """Return the log-likelihood of each row under the probabilistic model of Tipping and Bishop."""
-        X = query_features(self, X)
-        precision = self.get_precision()
-        root = np.asarray(np.linalg.cholesky(precision), np.float64)
-        whitened = kernels.affine_map(native_call(self.n_jobs), X, root, centre=self.mean_)
-        log_determinant = np.linalg.slogdet(precision / (2 * np.pi)).logabsdet
-        return np.asarray((log_determinant - np.einsum("ij,ij->i", whitened, whitened)) / 2)
+        X = query_features(self, X, for_product=True)
+        along, across = self._precisions()
+        axes = self.components_.astype(np.float64)
+        coordinates = self._map(X, axes.T, centre=self.mean_)
+        deviance = np.einsum("ij,ij,j->i", coordinates, coordinates, along) - np.log(along / (2 * np.pi)).sum()
+        if dropped := self.n_features_in_ - self.n_components_:
+            residuals = self._map(coordinates, axes, offset=self.mean_)
+            residuals -= X if isinstance(X, np.ndarray) else X.toarray()
+            deviance += across * np.einsum("ij,ij->i", residuals, residuals) - dropped * np.log(across / (2 * np.pi))
+        return np.asarray(deviance / -2)
 
     def score(self, X: MatrixLike, y: object = None) -> float:
         """Return the mean log-likelihood of the rows."""
         return float(self.score_samples(X).mean())
+
+    def _precisions(self) -> tuple[Float64Array, float]:
+        """Return the inverses of the model's variances along the components, and across them."""
+        lacks_some = self.n_components_ < self.n_features_in_
+        if not self.explained_variance_.all() or (lacks_some and self.noise_variance_ == 0):
+            raise ValueError("The model has no variance in some direction, so no precision. Keep fewer components.")
+        return 1 / self.explained_variance_.astype(np.float64), 1 / self.noise_variance_ if lacks_some else 0
 
     def _model_matrix(self, along: FloatArray, across: float) -> Float64Array:
         """Return the symmetric matrix with these eigenvalues along the components and across them."""
         axes = self.components_.astype(np.float64)
         return np.asarray((axes.T * (along.astype(np.float64) - across)) @ axes + across * np.eye(axes.shape[1]))
 
-    def _component_scales(self) -> Float64Array:
+    def _scaled_components(self, power: int) -> FloatArray:
+        """Return the components, under `whiten` times a power of the deviation along each."""
         if not self.whiten:
-            return np.ones(self.n_components_)
+            return self.components_
         deviations = self.singular_values_.astype(np.float64) / np.sqrt(self.n_samples_ - 1)
-        least = deviations[0] * np.finfo(self.components_.dtype).eps
-        return np.asarray(np.maximum(deviations, least or 1.0))
+        least = deviations.max(initial=0) * np.finfo(self.components_.dtype).eps
+        scales = np.maximum(deviations, least or 1.0) ** power
+        return np.asarray(self.components_ * scales[:, None], self.components_.dtype)
 
     def _spectrum(self, X: Matrix) -> _axes.Spectrum:
         most = min(X.shape)
-        count = int(self.n_components) if isinstance(self.n_components, Integral) else most
+        count = max(int(self.n_components), 1) if isinstance(self.n_components, Integral) else most
         if count > most:
-            raise ValueError(f"n_components={count} must be between 1 and min(n_samples, n_features)={most}.")
+            raise ValueError(f"n_components={count} must be between 0 and min(n_samples, n_features)={most}.")
         if self.n_components == "mle" and X.shape[0] < X.shape[1]:
             raise ValueError("n_components='mle' is only supported if n_samples >= n_features.")
         solver = self._solver_for(X, count) if self.svd_solver == "auto" else self.svd_solver
@@ -222,7 +223,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
                     return self._chosen(_axes.by_gram_root(gram, count), X)
         elif may_choose and count < X.shape[0]:
             with lapack_threads(self.n_jobs, _FACTORING_FLOPS * X.shape[0] ** 3):
-                if found := _axes.by_row_products(Centred(call, X, self.mean_), count):
+                if found := _axes.by_short_gram(Centred(call, X, self.mean_), count):
                     return found
         if not isinstance(X, np.ndarray):
             raise TypeError('svd_solver="full" would make sparse X dense. Use any other solver.')
@@ -233,9 +234,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         """Keep the axes that `n_components` asks for, if it is not simply their number."""
         if isinstance(self.n_components, str):
             return spectrum.first(_axes.likeliest_count(spectrum, X.shape[0]))
-        return (
-            spectrum if self.n_components is None or self.n_components >= 1 else spectrum.exceeding(self.n_components)
-        )
+        share = self.n_components or 0
+        return spectrum.exceeding(share) if 0 < share < 1 else spectrum
 
     @staticmethod
     def _solver_for(X: Matrix, count: int) -> str:
@@ -244,16 +244,11 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
             if min(X.shape) > max(_MOST_DENSE_GRAM_SIDE, 20 * count):
                 return "arpack"
             return "covariance_eigh" if columns <= rows else "full"
-        if columns <= _MOST_GRAM_COLUMNS or count == columns:
+        if columns <= _axes.MOST_GRAM_COLUMNS or count == columns:
             return "covariance_eigh"
         return "arpack" if count < min(X.shape) else "randomized"  # a sketch of full rank is exact
-
-    @property
-    def _n_features_out(self) -> int:
-        return self.n_components_
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = self.svd_solver != "full"
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

@@ -8,6 +8,7 @@ from scipy import linalg
 from brisklearn._base.types import Float64Array, FloatArray, Matrix
 from brisklearn._native import linalg as kernels
 from brisklearn._native.core import Call
+from brisklearn._native.decomposition import gram_times
 
 # The product with a dense transpose is summed over slabs of this many rows, whose blocks stay in cache.
 _SLAB_ROWS = 2048
@@ -15,6 +16,8 @@ _SLAB_ROWS = 2048
 # one pass is enough, and up to the second a further pass mends it.
 _ONE_PASS_CONDITION = 100
 _TWO_PASS_CONDITION = 1e6
+# With fewer products in its Gram matrix, a matrix is factored sooner by one call to LAPACK than by several calls.
+_LEAST_CHOLESKY_PRODUCTS = 100_000
 
 
 class Centred:
@@ -43,6 +46,29 @@ class Centred:
         if self._offset is not None:
             result -= np.outer(self._offset, B.sum(axis=0))
         return result
+
+    @property
+    def has_short_gram(self) -> bool:
+        return isinstance(self.rows, np.ndarray) or (self.shape[0] >= self.shape[1] and self.rows.has_sorted_indices)
+
+    def short_gram(self) -> Float64Array:
+        """Return the products of the columns with each other, or of the rows if those are fewer."""
+        if self.shape[0] >= self.shape[1]:
+            return kernels.gram(self.call, self.rows, centre=self._offset)
+        return kernels.gram(self.call, np.asarray(self.rows).T)
+
+    def short_gram_times(self, vector: Float64Array) -> Float64Array:
+        """Return ``short_gram() @ vector``, without forming the matrix."""
+        rows, is_transposed = self._row_major
+        is_wide = self.shape[0] < self.shape[1]
+        return gram_times(self.call, rows, self._offset, vector, of_rows=is_wide != is_transposed)
+
+    @cached_property
+    def _row_major(self) -> tuple[Matrix, bool]:
+        """The rows or their transpose, whichever lies row by row, and whether it is the transpose."""
+        if not isinstance(self.rows, np.ndarray):
+            return self.rows, False
+        return (self.rows.T, True) if np.isfortran(self.rows) else (np.ascontiguousarray(self.rows), False)
 
     @cached_property
     def _sparse_transpose(self) -> Matrix:
@@ -86,16 +112,22 @@ def require_normal_variance(total: float, X: Matrix) -> None:
 
 def factor_qr(call: Call, Y: Float64Array) -> tuple[Float64Array, Float64Array]:
     """Return Q and R of a tall `Y`: from its Gram matrix where that is accurate, and else by Householder's method."""
+    if Y.size * Y.shape[1] < _LEAST_CHOLESKY_PRODUCTS:
+        return _householder(Y)
     upper, condition = _cholesky(kernels.gram(call, Y))
     if not condition < _TWO_PASS_CONDITION:
-        reflected, triangle = linalg.qr(Y, mode="economic", check_finite=False)
-        return np.asarray(reflected, np.float64), np.asarray(triangle, np.float64)
-    inverse = linalg.solve_triangular(upper, np.eye(len(upper)), check_finite=False)
+        return _householder(Y)
+    inverse = linalg.lapack.dtrtri(upper)[0]
     Q = np.asarray(kernels.affine_map(call, Y, inverse), np.float64)
     if condition < _ONE_PASS_CONDITION:
         return Q, upper
     Q, correction = factor_qr(call, Q)
     return Q, correction @ upper
+
+
+def _householder(Y: Float64Array) -> tuple[Float64Array, Float64Array]:
+    reflected, triangle = np.linalg.qr(Y)
+    return np.asarray(reflected, np.float64), np.asarray(triangle, np.float64)
 
 
 def _cholesky(gram: Float64Array) -> tuple[Float64Array, float]:

@@ -3,23 +3,22 @@
 from typing import ClassVar, Self
 
 import numpy as np
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
 from brisklearn._base import parameters as rules
 from brisklearn._base.call import native_call
-from brisklearn._base.estimator import Estimator, fitting
+from brisklearn._base.estimator import fitting
 from brisklearn._base.lapack import lapack_threads
 from brisklearn._base.seeds import draw_seed
-from brisklearn._base.types import FloatArray, Matrix, MatrixLike, RandomStateLike
-from brisklearn._base.validation import as_matrix, query_features, training_features
+from brisklearn._base.types import FloatArray, MatrixLike, RandomStateLike
+from brisklearn._base.validation import query_features, training_features
 from brisklearn._native import linalg as kernels
 from brisklearn.decomposition import _axes
 from brisklearn.decomposition._products import Centred, require_normal_variance, sum_of_squares
+from brisklearn.decomposition._projection import Projection
 
 
-class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
+class TruncatedSVD(Projection):
     """Project rows onto the leading singular vectors, without centring them. On TF-IDF this is LSA.
 
     Parameters
@@ -111,19 +110,11 @@ class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator)
 
     def transform(self, X: MatrixLike) -> FloatArray:
         """Return the coordinates of each row along the components."""
-        return self._map(query_features(self, X, any_order=True), self.components_.T)
+        return self._map(query_features(self, X, for_product=True), self.components_.T)
 
     def inverse_transform(self, X: MatrixLike) -> FloatArray:
         """Return the rows, in the span of the components, that have the coordinates `X`."""
-        check_is_fitted(self)
-        X = as_matrix(X)
-        if X.shape[1] != self._n_features_out:
-            raise ValueError(f"X has {X.shape[1]} columns, but the model has {self._n_features_out} components.")
-        return self._map(X, self.components_)
-
-    def _map(self, X: Matrix, B: FloatArray) -> FloatArray:
-        dtype = np.result_type(X.dtype, B.dtype)
-        return kernels.affine_map(native_call(self.n_jobs), X, np.asarray(B, np.float64), dtype=dtype)
+        return self._map(self._coordinates(X), self.components_)
 
     def _spectrum(self, matrix: Centred) -> _axes.Spectrum:
         count, seed, (rows, columns) = self.n_components, draw_seed(self.random_state), matrix.shape
@@ -137,12 +128,7 @@ class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator)
             )
         return _axes.by_lanczos(matrix, count, self.tol, seed)
 
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.components_)
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

@@ -14,12 +14,14 @@ from brisklearn._base import parameters as rules
 from brisklearn._base.call import native_call, native_call_with_progress
 from brisklearn._base.estimator import Estimator, fitting
 from brisklearn._base.seeds import draw_seed
-from brisklearn._base.types import FloatArray, Int32Array, Matrix, MatrixLike, RandomStateLike
-from brisklearn._base.validation import query_features, training_features
+from brisklearn._base.types import Float64Array, FloatArray, Int32Array, Matrix, MatrixLike, RandomStateLike
+from brisklearn._base.validation import as_matrix, query_features, training_features
 from brisklearn._native import tsne as kernels
+from brisklearn._native.core import Call
 from brisklearn.manifold import _neighbors
 from brisklearn.manifold._projection import principal_coordinates
-from brisklearn.neighbors._search import METRICS
+from brisklearn.neighbors._metrics import METRIC, METRIC_PARAMS, MetricLike, effective_metric
+from brisklearn.neighbors._references import References
 
 # The standard deviation of a starting layout: small enough that no point repels another much yet.
 _START_SPREAD = 1e-4
@@ -50,10 +52,10 @@ class TSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         Stop once the cost has not fallen for this many steps. It is checked every 50.
     min_grad_norm : float, default=1e-7
         Stop once the gradient is this short.
-    metric : {"euclidean", "cosine", "manhattan", "precomputed"}, default="euclidean"
-        With "precomputed", `X` is a square matrix of distances or a sparse graph of them.
-    metric_params : None
-        None of these metrics has parameters.
+    metric : str or callable, default="euclidean"
+        Any metric of `NearestNeighbors`. With "precomputed", `X` is a square matrix or a sparse graph of distances.
+    metric_params : dict or None, default=None
+        The metric's parameters.
     init : {"pca", "random"} or array of shape (n_samples, n_components), default="pca"
         The starting layout. "pca" needs features, so it cannot go with "precomputed".
     verbose : int, default=0
@@ -103,8 +105,8 @@ class TSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         "max_iter": rules.integer(250),
         "n_iter_without_progress": rules.integer(-1),
         "min_grad_norm": rules.NON_NEGATIVE,
-        "metric": rules.one_of(*METRICS),
-        "metric_params": rules.NONE | rules.Rule(lambda value: isinstance(value, dict) and not value, "empty"),
+        "metric": METRIC,
+        "metric_params": METRIC_PARAMS,
         "init": rules.one_of("pca", "random") | rules.ARRAY,
         "verbose": rules.VERBOSE,
         "random_state": rules.RANDOM_STATE,
@@ -127,7 +129,7 @@ class TSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         max_iter: int = 1000,
         n_iter_without_progress: int = 300,
         min_grad_norm: float = 1e-7,
-        metric: str = "euclidean",
+        metric: MetricLike = "euclidean",
         metric_params: dict[str, Any] | None = None,
         init: str | ArrayLike = "pca",
         verbose: int = 0,
@@ -209,13 +211,21 @@ class TSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         perplexity = min(self.perplexity, _PLACEMENT_PERPLEXITY)
         k = min(len(self.embedding_), _neighbor_count(perplexity))
         with native_call_with_progress(self.n_jobs, self.verbose, "Neighbours", "row") as call:
-            neighbors, distances = _neighbors.among_training_rows(call, X, self._training_rows, k, self.metric)
+            neighbors, distances = self._nearest_training_rows(call, X, k)
         probabilities = kernels.calibrate(native_call(self.n_jobs), distances, perplexity)
         with native_call_with_progress(self.n_jobs, self.verbose, "Placing", "row") as call:
             positions = kernels.place(call, neighbors, probabilities, self.embedding_, self._angle, self.exaggeration)
         copies = distances[:, 0] == 0
         positions[copies] = self.embedding_[neighbors[copies, 0]]
         return positions
+
+    def _references(self, call: Call, X: Matrix) -> References:
+        return References.of(call, X, *effective_metric(self.metric, 2, self.metric_params))
+
+    def _nearest_training_rows(self, call: Call, X: Matrix, k: int) -> tuple[Int32Array, Float64Array]:
+        if (training := self._training_rows) is None:
+            return References("precomputed", {}, X).nearest(call, X, k)
+        return self._references(call, as_matrix(training)).nearest(call, X, k)
 
     def _starting_layout(self, X: Matrix) -> FloatArray:
         shape = (X.shape[0], self.n_components)
@@ -240,7 +250,11 @@ class TSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
             raise TypeError('method="exact" needs every distance, so it does not accept a sparse precomputed graph.')
         exact = rows <= _neighbors.MOST_EXACT_ROWS if self.neighbors == "auto" else self.neighbors == "exact"
         with native_call_with_progress(self.n_jobs, self.verbose, "Neighbours", "row") as call:
-            neighbors, distances = _neighbors.among_themselves(call, X, k, self.metric, exact or k == rows - 1)
+            neighbors, distances = _neighbors.among_themselves(
+                call, self._references(call, X), k, exact or k == rows - 1
+            )
+        if distances[:, 0].min() < 0:
+            raise ValueError("All distances must be positive or 0, but the metric returned a negative one.")
         _require_enough(neighbors, self.perplexity)
         return neighbors, kernels.calibrate(native_call(self.n_jobs), distances, self.perplexity)
 
@@ -256,6 +270,7 @@ class TSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        tags.input_tags.allow_nan = self.metric == "nan_euclidean"
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 

@@ -12,6 +12,7 @@ from brisklearn._base import parameters as rules
 from brisklearn._base.estimator import fitting
 from brisklearn._base.types import Float64Array, Int32Array, MatrixLike
 from brisklearn._base.validation import encode_labels, regression_targets
+from brisklearn.neighbors._metrics import MetricLike
 from brisklearn.neighbors._search import NeighborSearch
 
 
@@ -28,7 +29,7 @@ class _Predictor(MultiOutputMixin, NeighborSearch):
         algorithm: str = "auto",
         leaf_size: int = 30,
         p: float = 2,
-        metric: str = "minkowski",
+        metric: MetricLike = "minkowski",
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
     ) -> None:

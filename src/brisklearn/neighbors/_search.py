@@ -1,52 +1,52 @@
 """What the neighbour classes share: keeping the training rows, and searching them."""
 
+import warnings
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
+from sklearn.neighbors import BallTree, KDTree
+from sklearn.neighbors._base import KNeighborsMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, check_non_negative
 
 from brisklearn._base import parameters as rules
 from brisklearn._base.call import native_call
 from brisklearn._base.estimator import Estimator
-from brisklearn._base.sparse import as_checked_csr
 from brisklearn._base.types import Float64Array, IndexArray, Int32Array, Matrix, MatrixLike, SparseMatrix
 from brisklearn._base.validation import csr_type, query_features, training_features
-from brisklearn._native import core
-from brisklearn._native import neighbors as kernels
+from brisklearn._native.core import Call
+from brisklearn.neighbors._metrics import METRIC, METRIC_PARAMS, POWER, MetricLike, effective_metric
+from brisklearn.neighbors._references import References
 
-# Each name that scikit-learn has for a supported metric, and the kernels' name for it.
-METRICS = {
-    "euclidean": "euclidean",
-    "l2": "euclidean",
-    "cosine": "cosine",
-    "manhattan": "manhattan",
-    "cityblock": "manhattan",
-    "l1": "manhattan",
-    "precomputed": "precomputed",
-}
-_MINKOWSKI = {1.0: "manhattan", 2.0: "euclidean"}
 GRAPH_MODE = rules.one_of("connectivity", "distance")
 
+# With more columns a tree is seldom worth keeping, so it is tried only by a search that can afford to waste one.
+_MOST_EAGER_COLUMNS = 15
+_LEAST_PLANTING_QUERIES = 4000
 
-class NeighborSearch(Estimator):
-    """An estimator that finds the training rows nearest to others."""
+
+class NeighborSearch(KNeighborsMixin, Estimator):
+    """An estimator that finds the training rows nearest to others.
+
+    Nothing of the mixin is used, but functions such as `kneighbors_graph` know a fitted search by it.
+    """
 
     _rules: ClassVar[dict[str, rules.Rule]] = {
         "n_neighbors": rules.NONE | rules.integer(1),
         "algorithm": rules.one_of("auto", "ball_tree", "kd_tree", "brute"),
         "leaf_size": rules.integer(1),
-        "metric": rules.one_of("minkowski", *METRICS),
-        "p": rules.NONE | rules.real(0, ends="(]"),
-        "metric_params": rules.NONE | rules.Rule(lambda value: isinstance(value, dict) and not value, "empty"),
+        "metric": METRIC,
+        "p": rules.NONE | POWER,
+        "metric_params": METRIC_PARAMS,
         "n_jobs": rules.N_JOBS,
     }
 
     n_neighbors: int | None
     algorithm: str
-    metric: str
+    metric: MetricLike
     p: float
+    metric_params: dict[str, Any] | None
     n_jobs: int | None
 
     def kneighbors(self, X: MatrixLike = None, n_neighbors: int | None = None, return_distance: bool = True) -> Any:
@@ -68,28 +68,40 @@ class NeighborSearch(Estimator):
         return self._graph(rows.ravel(), distances.ravel(), np.arange(0, rows.size + 1, rows.shape[1]), mode)
 
     def _keep_rows(self, X: MatrixLike) -> None:
-        self.effective_metric_ = self._metric_name()
-        self.effective_metric_params_: dict[str, Any] = {}
-        self._fit_X = X = training_features(self, X)
-        self.n_samples_fit_: int = X.shape[0]
-        self._tree = None
+        metric, params = effective_metric(self.metric, self.p, self.metric_params)
+        if self.p is not None and "p" in (self.metric_params or ()):
+            warnings.warn("metric_params holds a p, so the parameter p is ignored.", SyntaxWarning, stacklevel=4)
+        if isinstance(X, (NeighborSearch, KDTree, BallTree)):
+            X = X._fit_X if isinstance(X, NeighborSearch) else np.asarray(X.data)
+        self._require_plain_zeros(X)
+        self._fit_X: Matrix = training_features(self, X, any_order=True)
         call = native_call(self.n_jobs)
-        if self.metric == "precomputed":
-            if X.shape[0] != X.shape[1]:
-                raise ValueError(f"With metric='precomputed', X must be a square matrix, not of shape {X.shape}.")
-            core.require_finite(call, X)
-            check_non_negative(X, "precomputed distances")
-        elif self.algorithm == "brute":
-            core.require_finite(call, X)
-        else:
-            self._tree = kernels.plant_tree(call, X, self.n_neighbors or 1, self.effective_metric_)
+        references = References.of(call, self._fit_X, metric, params)
+        if metric == "precomputed":
+            check_non_negative(self._fit_X, "precomputed distances")
+        k, (count, columns) = self.n_neighbors or 1, references.rows.shape
+        likely_to_pay = columns <= _MOST_EAGER_COLUMNS and 2 * k < count
+        if likely_to_pay if self.algorithm == "auto" else self.algorithm != "brute":
+            references = references.with_tree(call, k)
+        if self.algorithm == "ball_tree":
+            references = references.with_pivots()
+        self.effective_metric_, self.effective_metric_params_, rows = references[:3]
+        self._linear_map, self._tree, self._pivots = references[3:]
+        self._images = None if rows is self._fit_X else rows
+        self.n_samples_fit_: int = rows.shape[0]
 
-    def _metric_name(self) -> str:
-        if self.metric != "minkowski":
-            return METRICS[self.metric]
-        if self.p not in _MINKOWSKI:
-            raise ValueError(f"With metric='minkowski', p must be 1 or 2. Got {self.p!r} instead.")
-        return _MINKOWSKI[self.p]
+    def _references(self, call: Call, queries: "Matrix | None", k: int) -> References:
+        rows = self._fit_X if self._images is None else self._images
+        metric, params = self.effective_metric_, self.effective_metric_params_
+        references = References(metric, params, rows, self._linear_map, self._tree, self._pivots)
+        was_put_off = self.algorithm == "auto" and self._tree is None and rows.shape[1] > _MOST_EAGER_COLUMNS
+        if was_put_off and (rows if queries is None else queries).shape[0] >= _LEAST_PLANTING_QUERIES:
+            return references.with_tree(call, k)
+        return references
+
+    def _migrate(self, state: dict[str, Any], version: int) -> None:
+        if "_fit_X" in state:
+            state.update(_images=None, _linear_map=None, _pivots=None)
 
     def _k_nearest(self, X: MatrixLike, k: int | None = None) -> tuple[Int32Array, Float64Array]:
         queries = self._queries(X)
@@ -101,7 +113,8 @@ class NeighborSearch(Estimator):
                 f"n_neighbors = {k}, but there are only {candidates} rows to choose from "
                 f"(n_samples = {self.n_samples_fit_} in fit)."
             )
-        rows, distances = self._search(queries, k)
+        call = native_call(self.n_jobs)
+        rows, distances = self._references(call, queries, k).nearest(call, queries, k)
         if self.effective_metric_ == "precomputed" and rows.min() < 0:
             raise ValueError(f"Row {rows[:, -1].argmin()} of the sparse distances holds fewer than {k} neighbours.")
         return rows, distances
@@ -110,19 +123,12 @@ class NeighborSearch(Estimator):
         if X is None:
             check_is_fitted(self)
             return None
-        return query_features(self, X)
+        self._require_plain_zeros(X)
+        return query_features(self, X, any_order=True)
 
-    def _search(self, queries: "Matrix | None", k: int) -> tuple[Int32Array, Float64Array]:
-        call, training, metric = native_call(self.n_jobs), self._fit_X, self.effective_metric_
-        if self._tree is not None:
-            return kernels.nearest_in_tree(call, self._tree, training, k, metric, queries)
-        if sparse.issparse(training):
-            training = as_checked_csr(training)  # it may have been loaded, or changed since the fit
-        if metric == "precomputed":
-            return kernels.nearest_precomputed(call, training if queries is None else queries, k, queries is None)
-        if sparse.issparse(training) and isinstance(queries, np.ndarray):
-            queries = as_checked_csr(sparse.csr_array(queries))
-        return kernels.nearest(call, training, k, metric, queries)
+    def _require_plain_zeros(self, X: MatrixLike) -> None:
+        if self.metric == "precomputed" and getattr(X, "format", None) in ("bsr", "dia"):
+            raise TypeError(f"The {X.format!r} format cannot tell a distance of 0 from a gap. Build the graph as CSR.")
 
     def _graph(self, rows: Int32Array, distances: Float64Array, starts: IndexArray, mode: str) -> SparseMatrix:
         values = distances if mode == "distance" else np.ones(len(rows))
@@ -133,4 +139,5 @@ class NeighborSearch(Estimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        tags.input_tags.allow_nan = self.metric == "nan_euclidean"
         return tags

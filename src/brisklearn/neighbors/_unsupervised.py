@@ -4,20 +4,18 @@ from itertools import pairwise
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from sklearn.neighbors._base import RadiusNeighborsMixin
 
 from brisklearn._base import parameters as rules
+from brisklearn._base.call import native_call
 from brisklearn._base.estimator import fitting
 from brisklearn._base.types import Float64Array, IndexArray, Int32Array, MatrixLike, SparseMatrix
+from brisklearn.neighbors._metrics import MetricLike
 from brisklearn.neighbors._search import GRAPH_MODE, NeighborSearch
 
-_RADIUS = rules.real(0, ends="[]")
-# A search by radius asks for this many neighbours, then for so many times more while all are inside.
-_FIRST_COUNT = 16
-_GROWTH = 4
 
-
-class NearestNeighbors(NeighborSearch):
+class NearestNeighbors(NeighborSearch, RadiusNeighborsMixin):
     """Find the training rows that are nearest to other rows, exactly.
 
     Parameters
@@ -27,22 +25,23 @@ class NearestNeighbors(NeighborSearch):
     radius : float, default=1.0
         How far `radius_neighbors` looks unless told otherwise.
     algorithm : {"auto", "ball_tree", "kd_tree", "brute"}, default="auto"
-        "brute" never uses a k-d tree. The others all use one where it is quicker.
+        "brute" never uses a k-d tree. The others use one where it is quicker. "ball_tree" also says that
+        a function given as `metric` obeys the triangle inequality, which spares most calls to it.
     leaf_size : int, default=30
         Has no effect.
-    metric : str, default="minkowski"
-        "minkowski", "euclidean", "l2", "manhattan", "cityblock", "l1", "cosine" or "precomputed".
-    p : {1, 2}, default=2
+    metric : str or callable, default="minkowski"
+        The name of any of scikit-learn's metrics, "precomputed", or a function of two rows.
+    p : float, default=2
         The power of "minkowski".
-    metric_params : None
-        No supported metric has any.
+    metric_params : dict or None, default=None
+        "w" for "minkowski", "V" for "seuclidean", "VI" or "V" for "mahalanobis", or a function's keywords.
     n_jobs : int or None, default=None
         The most threads to use. None allows every usable core.
 
     Attributes
     ----------
-    effective_metric_ : str
-        "euclidean", "manhattan", "cosine" or "precomputed".
+    effective_metric_, effective_metric_params_
+        The metric's main name, such as "euclidean" for "minkowski" with ``p=2``, and its parameters.
     n_samples_fit_, n_features_in_ : int
         The shape of the training data.
 
@@ -53,7 +52,7 @@ class NearestNeighbors(NeighborSearch):
     (array([[3., 4.]]), array([[0, 1]]))
     """
 
-    _rules: ClassVar[dict[str, rules.Rule]] = NeighborSearch._rules | {"radius": rules.NONE | _RADIUS}
+    _rules: ClassVar[dict[str, rules.Rule]] = NeighborSearch._rules | {"radius": rules.NONE | rules.real(0, ends="[]")}
 
     def __init__(
         self,
@@ -62,7 +61,7 @@ class NearestNeighbors(NeighborSearch):
         radius: float | None = 1.0,
         algorithm: str = "auto",
         leaf_size: int = 30,
-        metric: str = "minkowski",
+        metric: MetricLike = "minkowski",
         p: float = 2,
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
@@ -85,44 +84,39 @@ class NearestNeighbors(NeighborSearch):
     def radius_neighbors(
         self,
         X: MatrixLike = None,
-        radius: float | None = None,
+        radius: ArrayLike | None = None,
         return_distance: bool = True,
         sort_results: bool = False,
     ) -> Any:
         """Return, as arrays of arrays, the distances and numbers of the training rows within a radius of each row.
 
-        They are always nearest first, whatever `sort_results` is. The rest is as for `kneighbors`.
+        Each row may have a radius of its own. They are always nearest first, whatever `sort_results` is.
+        The rest is as for `kneighbors`.
         """
         rows, distances, starts = self._within(X, radius)
         numbers = _pieces(rows.astype(np.intp), starts)
         return (_pieces(distances, starts), numbers) if return_distance else numbers
 
     def radius_neighbors_graph(
-        self, X: MatrixLike = None, radius: float | None = None, mode: str = "connectivity", sort_results: bool = False
+        self,
+        X: MatrixLike = None,
+        radius: ArrayLike | None = None,
+        mode: str = "connectivity",
+        sort_results: bool = False,
     ) -> SparseMatrix:
         """Return what `radius_neighbors` finds as a sparse matrix of ones, or in "distance" `mode` of distances."""
         GRAPH_MODE.check("mode", mode)
         return self._graph(*self._within(X, radius), mode)
 
-    def _within(self, X: MatrixLike, radius: float | None) -> tuple[Int32Array, Float64Array, IndexArray]:
+    def _within(self, X: MatrixLike, radius: ArrayLike | None) -> tuple[Int32Array, Float64Array, IndexArray]:
         """Return all queries' neighbours and distances end to end, and where each query's start."""
         queries = self._queries(X)
-        queries = self._fit_X if queries is None else queries
         radius = self.radius if radius is None else radius
-        _RADIUS.check("radius", radius)
-        pending, k, found = np.arange(queries.shape[0]), _FIRST_COUNT, []
-        while len(pending):
-            rows, distances = self._search(queries[pending], min(k, self.n_samples_fit_))
-            inside = (distances <= np.float64(radius)) & (rows >= 0)
-            unfinished = inside[:, -1] & (k < self.n_samples_fit_)
-            inside[unfinished] = False
-            if X is None:
-                inside &= rows != pending[:, None]
-            found.append((np.repeat(pending, inside.sum(axis=1)), rows[inside], distances[inside]))
-            pending, k = pending[unfinished], k * _GROWTH
-        owners, rows, distances = map(np.concatenate, zip(*found, strict=True))
-        order = owners.argsort(kind="stable")
-        return rows[order], distances[order], np.searchsorted(owners[order], np.arange(queries.shape[0] + 1))
+        radii = np.array(radius, np.float64).ravel()
+        if not (radii >= 0).all():
+            raise ValueError(f"The radius must be a number that is not negative, or one for each row. Got {radius!r}.")
+        call = native_call(self.n_jobs)
+        return self._references(call, queries, self.n_neighbors or 1).within(call, queries, radii)
 
 
 def _pieces(values: NDArray[Any], starts: IndexArray) -> NDArray[np.object_]:

@@ -1,6 +1,7 @@
 """Agglomerative clustering by the nearest-neighbour chain, with the updates of Lance and Williams."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial.distance import pdist, squareform
 
 from brisklearn._base.types import Float64Array, FloatArray
@@ -26,6 +27,22 @@ def linkage(X: FloatArray, method: str = "single") -> Float64Array:
         distances[:, a] = distances[b, b] = np.inf
         sizes[a], sizes[b] = 0, sizes[a] + sizes[b]
     return _number_clusters(sorted(merges, key=lambda merge: merge[0]))
+
+
+def ward_along(X: FloatArray, linked: NDArray[np.bool_]) -> Float64Array:
+    """Return Ward's merges in the order made, if only clusters that the symmetric `linked` connects may be joined."""
+    distances, sizes, linked = squareform(pdist(X)), np.ones(len(X)), linked & ~np.eye(len(X), dtype=bool)
+    allowed, merges = np.where(linked, distances, np.inf), []
+    for _ in range(len(X) - 1):
+        a, b = divmod(int(allowed.argmin()), len(X))
+        merges.append((distances[a, b], a, b))
+        with np.errstate(invalid="ignore"):  # the distances of clusters that are gone are stale
+            distances[b] = distances[:, b] = _distances_to_union(distances, sizes, a, b, "ward")
+        sizes[a], sizes[b] = 0, sizes[a] + sizes[b]
+        linked[b] = linked[:, b] = (linked[a] | linked[b]) & (sizes > 0) & (np.arange(len(X)) != b)
+        allowed[b] = allowed[:, b] = np.where(linked[b], distances[b], np.inf)
+        allowed[a] = allowed[:, a] = np.inf
+    return _number_clusters(merges)
 
 
 def _distances_to_union(distances: Float64Array, sizes: Float64Array, a: int, b: int, method: str) -> Float64Array:

@@ -1,5 +1,7 @@
 """Nearest neighbours by brute force."""
 
+from typing import Any
+
 import numpy as np
 from scipy.spatial.distance import cdist
 
@@ -26,9 +28,20 @@ def nearest(
     return rows, distances
 
 
+def within(X: FloatArray, radius: float, metric: str, queries: FloatArray) -> list[IndexArray]:
+    """Return the rows of `X` within `radius` of each query, nearest first."""
+    found = []
+    for first in range(0, len(queries), _BLOCK):
+        for distances in _distances(queries[first : first + _BLOCK].astype(np.float64), X.astype(np.float64), metric):
+            inside = np.flatnonzero(distances <= radius)
+            found.append(inside[distances[inside].argsort()])
+    return found
+
+
 def _distances(A: Float64Array, B: Float64Array, metric: str) -> Float64Array:
-    if metric == "manhattan":
-        return np.asarray(cdist(A, B, "cityblock"))
+    if metric not in ("euclidean", "cosine"):
+        name: Any = "cityblock" if metric == "manhattan" else metric
+        return np.asarray(cdist(A, B, name))
     if metric == "cosine":
         return np.asarray(1 - A @ B.T / np.outer(np.linalg.norm(A, axis=1), np.linalg.norm(B, axis=1)))
     A, B = A - B.mean(axis=0), B - B.mean(axis=0)

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <optional>
 
 #include "cluster/merges.hpp"
 #include "core/errors.hpp"
@@ -9,17 +10,32 @@
 namespace brisk::cluster {
 namespace {
 
-// The median of each column. Centroids are taken from there, so that an offset costs them no digits.
+// Rows enough for their median to lie among the rest.
+constexpr Index most_median_rows = 31;
+
+// Ward's method measures each pair of centroids several times, and the matrix each pair of rows once.
+// With no more rows a column than this, the matrix is also not much larger than the points.
+constexpr Index most_matrix_rows_a_column = 8;
+
+// About the median of each column. Centroids are taken from there, so that an offset costs them no digits.
 std::vector<double> column_medians(const Matrix& x) {
-    std::vector<double> medians(x.cols()), column(x.rows());
+    const Index count = std::min(x.rows(), most_median_rows);
+    std::vector<double> medians(x.cols()), column(count);
     for (Index k = 0; k < x.cols(); ++k) {
         x.visit_dense([&](auto form) {
-            for (Index i = 0; i < form.rows; ++i) column[i] = form(i, k);
+            for (Index i = 0; i < count; ++i) column[i] = form(i * form.rows / count, k);
         });
-        std::nth_element(column.begin(), column.begin() + x.rows() / 2, column.end());
-        medians[k] = column[x.rows() / 2];
+        std::nth_element(column.begin(), column.begin() + count / 2, column.end());
+        medians[k] = column[count / 2];
     }
     return medians;
+}
+
+void restore_units(std::vector<Merge>& merges, double unit) {
+    for (Merge& merge : merges) {
+        merge.height *= unit;
+        require(std::isfinite(merge.height), "Input X holds values so large that their distances are infinite.");
+    }
 }
 
 LazyRows distances_between(Context& context, const Points& points, Metric metric) {
@@ -36,38 +52,48 @@ LazyRows distances_between(Context& context, const Points& points, Metric metric
 }
 
 std::vector<Merge> merge_points(Context& context, const Matrix& x, Method method, Metric metric) {
-    Points points(x, method == Method::ward ? column_medians(x) : std::vector<double>());
+    require(method != Method::ward || metric == Metric::euclidean, "Ward's method needs Euclidean distances.");
+    const bool by_centroids = method == Method::ward && x.rows() > most_matrix_rows_a_column * x.cols();
+    Points points(context, x, by_centroids ? column_medians(x) : std::vector<double>());
     const double unit = points.unit();
     std::vector<Merge> merges;
-    if (method == Method::ward) {
-        require(metric == Metric::euclidean, "Ward's method needs Euclidean distances.");
+    if (by_centroids) {
         merges = merge_centroids(context, std::move(points));
     } else if (method == Method::single) {
         merges = spanning_tree(context, std::move(points), metric);
     } else {
         merges = merge_along_chain(context, distances_between(context, points, metric), method);
     }
-    for (Merge& merge : merges) {
-        merge.height = merge.height * unit * (metric == Metric::squared_euclidean ? unit : 1);
-        require(std::isfinite(merge.height), "Input X holds values so large that their distances are infinite.");
-    }
+    restore_units(merges, unit);
+    if (metric == Metric::squared_euclidean) restore_units(merges, unit);
     return merges;
 }
 
-std::vector<Merge> merge_precomputed(Context& context, const Matrix& x, Method method) {
-    require(x.rows() == x.cols(), "A matrix of distances must be square, but X is ", x.rows(), " by ", x.cols(), ".");
+std::vector<Merge> merge_given(Context& context, const Triangle& distances, Method method) {
+    if (method == Method::single) return spanning_tree(context, distances);
+    const Index n = distances.size();
     const auto copy = [&](Span<const Index> rows, double* const* targets) {
-        for (Index q = 0; q < rows.size(); ++q) {
-            copy_rows(x, Range{rows[q], rows[q] + 1}, row_major(targets[q], 1, x.cols()));
-        }
+        parallel_for(context, Chunks(rows.size(), grain_for(2.0 * static_cast<double>(n))), [&](Range some, int) {
+            distances.read([&](auto distance) {
+                for (Index q = some.begin; q < some.end; ++q) {
+                    const Index row = rows[q];
+                    double* const target = targets[q];
+                    target[row] = 0;
+                    for (Index j = 0; j < row; ++j) target[j] = distance(j, row);
+                    for (Index j = row + 1; j < n; ++j) target[j] = distance(row, j);
+                }
+            });
+        });
     };
-    return merge_along_chain(context, LazyRows(x.rows(), copy), method);
+    return merge_along_chain(context, LazyRows(n, copy), method);
 }
 
-// Sorts the merges by height, and names the clusters that each joins.
-Buffer<double> number_clusters(std::vector<Merge> merges) {
+void sort_by_height(std::vector<Merge>& merges) {
     std::stable_sort(merges.begin(), merges.end(), [](const Merge& a, const Merge& b) { return a.height < b.height; });
-    const Index n = static_cast<Index>(merges.size()) + 1;
+}
+
+// Names the clusters that each merge of n rows joins. A merge within one cluster is passed over.
+Buffer<double> number_clusters(Index n, const std::vector<Merge>& merges) {
     std::vector<Index> parents(2 * n - 1), sizes(2 * n - 1, 1);
     std::iota(parents.begin(), parents.end(), 0);
     const auto root = [&](Index node) {
@@ -75,26 +101,63 @@ Buffer<double> number_clusters(std::vector<Merge> merges) {
         return node;
     };
     Buffer<double> table(4 * (n - 1));
-    for (Index i = 0; i < n - 1; ++i) {
-        const Index a = root(merges[i].a), b = root(merges[i].b);
+    Index i = 0;
+    for (const Merge& merge : merges) {
+        const Index a = root(merge.a), b = root(merge.b);
+        if (a == b) continue;
         parents[a] = parents[b] = n + i;
         sizes[n + i] = sizes[a] + sizes[b];
         table[4 * i] = static_cast<double>(std::min(a, b));
         table[4 * i + 1] = static_cast<double>(std::max(a, b));
-        table[4 * i + 2] = merges[i].height;
+        table[4 * i + 2] = merge.height;
         table[4 * i + 3] = static_cast<double>(sizes[n + i]);
+        ++i;
     }
+    require(i == n - 1, "The edges must connect all rows.");
     return table;
 }
 
 }  // namespace
 
 Buffer<double> linkage(Context& context, const Matrix& x, Method method, Metric metric) {
-    require(!x.is_sparse() && x.rows() > 1 && x.cols() > 0, "Clustering needs a dense X of at least 2 rows.");
+    require(!x.is_sparse() && x.stored() > 0, "Clustering needs a dense X that is not empty.");
     require_finite(context, x);
-    context.progress.total = x.rows() - 1;
-    return number_clusters(metric == Metric::precomputed ? merge_precomputed(context, x, method)
-                                                         : merge_points(context, x, method, metric));
+    std::optional<Triangle> given;
+    if (metric == Metric::precomputed || metric == Metric::condensed) given.emplace(x, metric);
+    const Index n = given ? given->size() : x.rows();
+    require(n > 1, "Clustering needs at least 2 rows.");
+    context.progress.total = n - 1;
+    std::vector<Merge> merges = given ? merge_given(context, *given, method) : merge_points(context, x, method, metric);
+    sort_by_height(merges);
+    return number_clusters(n, merges);
+}
+
+Buffer<double> linkage_along(Context& context, const Matrix& x, Dense<const std::int32_t> edges,
+                             Span<const double> lengths, Method method) {
+    const Index n = x.rows();
+    require(!x.is_sparse() && n > 1, "Clustering needs a dense X of at least 2 rows.");
+    require(edges.cols == 2 && (method == Method::ward || lengths.size() == edges.rows),
+            "Each edge needs two rows and a length.");
+    require_finite(context, x);
+    std::vector<Merge> merges(edges.rows);
+    for (Index e = 0; e < edges.rows; ++e) {
+        const auto [a, b] = std::minmax(edges(e, 0), edges(e, 1));
+        merges[e] = {a, b, method == Method::ward ? 0 : lengths[e]};
+        require(0 <= a && a < b && b < n, "Edge ", e, " does not run between two rows of X.");
+        require(std::isfinite(merges[e].height), "The distance between rows ", a, " and ", b, " is NaN or infinite.");
+    }
+    context.progress.total = n - 1;
+    if (method == Method::single) {
+        sort_by_height(merges);  // Kruskal's method
+    } else if (method == Method::ward) {
+        const Points points(context, x, column_medians(x));
+        merges = merge_along_edges(context, n, merges, method, &points);
+        restore_units(merges, points.unit());
+    } else {
+        merges = merge_along_edges(context, n, merges, method, nullptr);
+    }
+    context.progress.done = n - 1;
+    return number_clusters(n, merges);
 }
 
 }  // namespace brisk::cluster

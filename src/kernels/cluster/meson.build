@@ -1,1 +1,1 @@
-kernel_sources += files('chain.cpp', 'lazy_rows.cpp', 'linkage.cpp', 'points.cpp', 'spanning_tree.cpp', 'ward.cpp')
+kernel_sources += files('along_edges.cpp', 'chain.cpp', 'lazy_rows.cpp', 'linkage.cpp', 'points.cpp', 'spanning_tree.cpp', 'ward.cpp')

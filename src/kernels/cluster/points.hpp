@@ -41,7 +41,7 @@ class Points {
     static constexpr Index width = panel_width<double>;
 
     // The rows of `x`, less `centre` unless that is empty, and divided by `unit()`.
-    Points(const Matrix& x, Span<const double> centre = {});
+    Points(Context& context, const Matrix& x, Span<const double> centre = {});
 
     Index size() const { return static_cast<Index>(rows_.size()); }
     Index dimensions() const { return dimensions_; }

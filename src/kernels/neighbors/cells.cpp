@@ -43,7 +43,7 @@ class Sample {
 
 // For each row, the `count` nearest centres.
 Buffer<std::int32_t> nearest_cells(Context& context, Dense<double> centres, const Matrix& rows, Index count) {
-    return nearest(context, centres, rows, count, Metric::euclidean, Self::included).rows;
+    return search(context, centres, {}, rows, {Metric::euclidean, count}).rows;
 }
 
 // Moves each centre to the mean of the rows that are nearest to it.
@@ -63,7 +63,7 @@ Index probes_needed(Context& context, const Matrix& guide, Dense<double> centres
     const Buffer<std::int32_t> homes = nearest_cells(context, centres, Sample(guide, trial.found.rows).view(), 1);
     std::vector<Index> needed(homes.size());
     for (Index i = 0; i < homes.size(); ++i) {
-        const std::int32_t* first = &probed[i / trial.found.k * most];
+        const std::int32_t* first = &probed[i / trial.k * most];
         needed[i] = std::find(first, first + most - 1, homes[i]) - first + 1;
     }
     const auto quantile = needed.begin() + static_cast<Index>(wanted_recall * static_cast<double>(needed.size()));
@@ -94,7 +94,7 @@ std::optional<Cells> divide_into_cells(Context& context, const Matrix& guide, co
     const Sample centres(guide, {rows.data(), count});
     for (int round = 0; round < lloyd_rounds; ++round) lloyd_round(context, training.view(), centres.view());
 
-    const Index candidates = std::max(most_candidates, most_candidates_a_neighbor * trial.found.k);
+    const Index candidates = std::max(most_candidates, most_candidates_a_neighbor * trial.k);
     const Index most_probes = std::min(count, std::max(least_probes, candidates / cell_rows));
     Cells cells;
     cells.probes = probes_needed(context, guide, centres.view(), trial, most_probes);

@@ -22,6 +22,7 @@ struct Cells {
 // A few rows and their true neighbours, from which to learn how many cells a row must probe.
 struct Trial {
     std::vector<std::int32_t> rows;
+    Index k;
     Neighbors found;
 };
 

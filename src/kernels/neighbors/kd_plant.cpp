@@ -23,6 +23,9 @@ constexpr Index spread_sample = 24;
 constexpr double cost_in_tree = 8;
 constexpr double free_blocks = 64;
 
+// Other metrics measure a row as a tree does, but need not choose among boxes or fetch it for each query.
+constexpr double termwise_cost_in_tree = 2;
+
 // Differences far smaller or greater than such an extent still have normal squares.
 constexpr double least_extent = 0x1p-300, greatest_extent = 0x1p300;
 
@@ -122,11 +125,11 @@ double extent(const TreeLayout& layout, Index cols, Span<const double> tree) {
 
 }  // namespace
 
-Buffer<double> plant_tree(Context& context, const Matrix& x, Index k, Metric metric) {
-    k = std::min(k, x.rows());
-    require_searchable(x.rows(), k, Self::included);
+Buffer<double> plant_tree(Context& context, const Matrix& x, Request request) {
+    request.k = std::clamp<Index>(request.k, 1, x.rows());
+    require_searchable(x.rows(), request);
+    if (x.is_sparse() || x.cols() > most_columns || !suits_tree(request.metric)) return {};
     require_finite(context, x);
-    if (x.is_sparse() || x.cols() > most_columns || metric == Metric::cosine) return {};
 
     const TreeLayout layout(x.rows(), x.cols());
     Buffer<double> tree(layout.size());
@@ -135,8 +138,11 @@ Buffer<double> plant_tree(Context& context, const Matrix& x, Index k, Metric met
 
     const double side = extent(layout, x.cols(), tree);
     if (side < least_extent || side > greatest_extent) return {};
-    const double affordable = static_cast<double>(layout.blocks(0)) / cost_in_tree + free_blocks;
-    if (blocks_opened(tree, x, k, metric) > affordable) return {};
+    const double cost = has_bounds(request.metric) ? cost_in_tree : termwise_cost_in_tree;
+    const double affordable = static_cast<double>(layout.blocks(0)) / cost + free_blocks;
+    request.self = Self::excluded;
+    if (static_cast<double>(layout.blocks(0)) <= free_blocks) return tree;
+    if (blocks_opened(tree, x, request) > affordable) return {};
     return tree;
 }
 

@@ -2,6 +2,7 @@
 //
 // A box's key is summed in the same order as a row's, from terms that are no greater. Rounding is
 // monotonic, so it never exceeds the key of a row inside, and pruning is exact even among ties.
+// The key is the squared Euclidean distance, or any other distance itself.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -17,6 +18,12 @@ namespace {
 constexpr Index fan = TreeLayout::fan, vectors = fan / lanes<double>;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
+// The squares of differences up to this are in range, and a tree's own extent is far less.
+constexpr double greatest_squared = 0x1p480;
+
+// Queries enough to repay a task. They take half a microsecond or more each.
+constexpr Index least_task_queries = 20;
+
 // A row, or the best that a box could hold.
 struct Candidate {
     double key, row;
@@ -27,36 +34,67 @@ struct Candidate {
 // One thread's search.
 class TreeSearch {
   public:
-    TreeSearch(Span<const double> tree, Index rows, Index cols, Index k, Metric metric)
-        : tree_(tree), layout_(rows, cols), last_row_(static_cast<double>(rows - 1)),
-          squared_(metric == Metric::euclidean), query_(cols), best_(k) {}
+    TreeSearch(Span<const double> tree, Index rows, Index cols, const Request& request)
+        : tree_(tree), layout_(rows, cols), last_row_(static_cast<double>(rows - 1)), request_(request), query_(cols),
+          corners_(cols * fan), best_(request.by_radius() ? 1 : request.k) {}
 
-    void find(const Matrix& queries, Index query, Self self) {
-        copy_rows(queries, Range{query, query + 1}, row_major(query_.data(), 1, query_.size()));
-        excluded_ = self == Self::excluded ? static_cast<double>(query) : -1;
+    void find_nearest(const Matrix& queries, Index query) {
+        start(queries, query);
         best_.fill({infinity, infinity});
         open(layout_.top(), 0);
     }
 
-    void write(std::int32_t* rows, double* distances) {
-        std::sort_heap(best_.begin(), best_.end());
-        for (Index j = 0; j < best_.size(); ++j) {
-            rows[j] = static_cast<std::int32_t>(std::fmin(std::fmax(best_[j].row, 0), last_row_));  // it may be loaded
-            distances[j] = squared_ ? std::sqrt(best_[j].key) : best_[j].key;
-        }
+    // What `find_nearest` found, in order.
+    Span<const Match> nearest() {
+        matches_.resize(best_.size());
+        std::transform(best_.begin(), best_.end(), matches_.begin(), [&](Candidate row) { return match(row); });
+        sort_(matches_);
+        return matches_;
+    }
+
+    void find_within(const Matrix& queries, Index query, Selection& selection) {
+        start(queries, query);
+        const double radius = selection.limit();
+        best_[0] = {squared_ ? radius * radius * (1 + 0x1p-50) : radius, infinity};
+        within_ = &selection;
+        open(layout_.top(), 0);
     }
 
     Index opened() const { return opened_; }
 
   private:
-    // Writes a key for each member of a block, from gap(coordinate, offset of a vector in the lines).
-    template <class Gap>
-    void sum_gaps(double* keys, Gap gap) const {
+    void start(const Matrix& queries, Index query) {
+        copy_rows(queries, Range{query, query + 1}, row_major(query_.data(), 1, query_.size()));
+        excluded_ = request_.self == Self::excluded ? static_cast<double>(query) : -1;
+        formula_ = request_;
+        // For a far query, Minkowski's formula gives the same distances without squaring them.
+        for (Index j = 0; request_.metric == Metric::euclidean && j < query_.size(); ++j) {
+            if (std::abs(query_[j] - tree_[layout_.lows + j * fan]) > greatest_squared) formula_ = {Metric::minkowski};
+        }
+        squared_ = formula_.metric == Metric::euclidean;
+    }
+
+    // The row number may come from a loaded model.
+    Match match(Candidate row) const {
+        const double number = row.row > 0 ? std::min(row.row, last_row_) : 0;
+        const double distance = squared_ ? std::sqrt(row.key) : row.key;
+        return {distance, static_cast<std::int32_t>(number)};
+    }
+
+    // Writes a key for each member of a block, from its point(query's coordinate, offset of a vector in the lines).
+    template <class Point>
+    void measure(double* keys, Point point) {
+        if (!has_bounds(formula_.metric)) {
+            for (Index at = 0; at < corners_.size(); at += lanes<double>) {
+                store(&corners_[at], point(Batch<double>(query_[at / fan]), at));
+            }
+            return measure_group(formula_, query_, corners_.data(), best_[0].key, keys);
+        }
         Batch<double> sums[vectors];
         std::fill_n(sums, vectors, Batch<double>(0));
         for (Index j = 0; j < query_.size(); ++j) {
             for (Index v = 0; v < vectors; ++v) {
-                const Batch<double> term = gap(Batch<double>(query_[j]), j * fan + v * lanes<double>);
+                const Batch<double> q(query_[j]), term = q - point(q, j * fan + v * lanes<double>);
                 sums[v] = squared_ ? fma(term, term, sums[v]) : sums[v] + abs(term);
             }
         }
@@ -78,14 +116,19 @@ class TreeSearch {
         std::uint64_t left = (std::uint64_t{1} << layout_.members(level, block)) - 1;
         double keys[fan];
         if (level == 0) {
-            sum_gaps(keys, [&](auto q, Index at) { return q - load(lows + at); });
+            measure(keys, [&](auto, Index at) { return load(lows + at); });
             for (left &= within_limit(keys); left != 0; left &= left - 1) {
                 const Candidate row{keys[lowest_bit(left)], rows[lowest_bit(left)]};
-                if (row < best_[0] && row.row != excluded_) replace_worst(row);
+                if (within_ != nullptr) {
+                    const Match inside = match(row);
+                    within_->offer(inside.row, inside.distance);
+                } else if (row < best_[0] && row.row != excluded_) {
+                    replace_worst(row);
+                }
             }
             return;
         }
-        sum_gaps(keys, [&](auto q, Index at) { return q - min(max(q, load(lows + at)), load(highs + at)); });
+        measure(keys, [&](auto q, Index at) { return min(max(q, load(lows + at)), load(highs + at)); });
         while ((left &= within_limit(keys)) != 0) {
             const int i = least_of(keys, left);
             left ^= std::uint64_t{1} << i;
@@ -117,38 +160,51 @@ class TreeSearch {
     Span<const double> tree_;
     TreeLayout layout_;
     double last_row_;
-    bool squared_;
+    Request request_;
+    Request formula_;  // how the present query is measured
+    bool squared_ = false;
     Buffer<double> query_;
+    Buffer<double> corners_;  // the members' nearest points, as a group
     double excluded_ = -1;
-    Buffer<Candidate> best_;  // a heap, with the worst first
+    Buffer<Candidate> best_;       // a heap, with the worst first; by radius, just the limit
+    Selection* within_ = nullptr;  // by radius, where rows go instead
+    std::vector<Match> matches_;
+    MatchSorter sort_;
     Index opened_ = 0;
 };
 
 }  // namespace
 
-Neighbors nearest_in_tree(Context& context, Span<const double> tree, Index rows, const Matrix& queries, Index k,
-                          Metric metric, Self self) {
-    require_searchable(rows, k, self);
-    require(metric != Metric::cosine, "A k-d tree cannot search by the cosine metric.");
+Neighbors search_tree(Context& context, Span<const double> tree, Index rows, const Matrix& queries,
+                      const Request& request) {
+    require(suits_tree(request.metric), "A k-d tree cannot search by this metric.");
     require(tree.size() == TreeLayout(rows, queries.cols()).size(), "The model's tree does not fit ", rows, " rows of ",
             queries.cols(), " columns.");
     require_finite(context, queries);
-    Neighbors found(queries.rows(), k);
-    parallel_for(context, Chunks(queries.rows(), grain_for(500)), [&](Range chunk, int) {
-        TreeSearch search(tree, rows, queries.cols(), k, metric);
+    PerWorker<TreeSearch> searches(context, [&] { return TreeSearch(tree, rows, queries.cols(), request); });
+    if (request.by_radius()) {
+        const Tiles tiles(queries.rows(), rows, least_task_queries);
+        return select_in_tiles(context, tiles, request, [&](Range block, Range, Selection* selections, int worker) {
+            for (Index q = 0; q < block.size(); ++q)
+                searches[worker].find_within(queries, block.begin + q, selections[q]);
+        });
+    }
+    Answer answer(context, queries.rows(), 1, request);
+    parallel_for(context, Chunks(queries.rows(), least_task_queries), [&](Range chunk, int worker) {
+        TreeSearch& search = searches[worker];
         for (Index query = chunk.begin; query < chunk.end; ++query) {
             context.check_interrupt();
-            search.find(queries, query, self);
-            search.write(&found.rows[query * k], &found.distances[query * k]);
+            search.find_nearest(queries, query);
+            answer.put(query, 0, search.nearest());
         }
     });
-    return found;
+    return answer.finish();
 }
 
-double blocks_opened(Span<const double> tree, const Matrix& x, Index k, Metric metric) {
-    TreeSearch search(tree, x.rows(), x.cols(), k, metric);
+double blocks_opened(Span<const double> tree, const Matrix& x, const Request& request) {
+    TreeSearch search(tree, x.rows(), x.cols(), request);
     const std::vector<std::int32_t> sample = spread_rows(x.rows(), sample_rows);
-    for (const Index row : sample) search.find(x, row, Self::excluded);
+    for (const Index row : sample) search.find_nearest(x, row);
     return static_cast<double>(search.opened()) / static_cast<double>(sample.size());
 }
 

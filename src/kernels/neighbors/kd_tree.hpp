@@ -11,6 +11,7 @@
 #include "core/context.hpp"
 #include "core/matrix.hpp"
 #include "neighbors/search.hpp"
+#include "neighbors/termwise.hpp"
 
 namespace brisk::neighbors {
 
@@ -22,6 +23,7 @@ namespace brisk::neighbors {
 class TreeLayout {
   public:
     static constexpr Index fan = 16;
+    static_assert(fan == group_size, "a block's rows are measured as one group");
 
     TreeLayout(Index rows, Index cols) : cols_(cols), members_{rows}, starts_{0} {
         while (members_.back() > fan) members_.push_back(ceil_div(members_.back(), fan));
@@ -44,15 +46,21 @@ class TreeLayout {
     std::vector<Index> members_, starts_;  // for each level
 };
 
-// Returns the tree of a dense `x`, or nothing if `nearest` would find `k` neighbours sooner without
-// it, or if the squares of its differences could leave the range of float64.
-Buffer<double> plant_tree(Context& context, const Matrix& x, Index k, Metric metric);
+// Whether no row in a box is nearer to a query than the box's nearest point is.
+inline bool suits_tree(Metric metric) {
+    return metric == Metric::euclidean || metric == Metric::manhattan || metric == Metric::chebyshev ||
+           metric == Metric::minkowski;
+}
 
-// What `nearest` returns for the `rows` references that `tree` was planted on. Not for `cosine`.
-Neighbors nearest_in_tree(Context& context, Span<const double> tree, Index rows, const Matrix& queries, Index k,
-                          Metric metric, Self self);
+// Returns the tree of a dense `x`, or nothing if such a request would be met sooner without it, or if
+// the squares of its differences could leave the range of float64.
+Buffer<double> plant_tree(Context& context, const Matrix& x, Request request);
 
-// The mean number of blocks that some of the tree's own rows, `x`, open to find `k` neighbours.
-double blocks_opened(Span<const double> tree, const Matrix& x, Index k, Metric metric);
+// Searches the `rows` references that `tree` was planted on.
+Neighbors search_tree(Context& context, Span<const double> tree, Index rows, const Matrix& queries,
+                      const Request& request);
+
+// The mean number of blocks that some of the tree's own rows, `x`, open to find their k nearest.
+double blocks_opened(Span<const double> tree, const Matrix& x, const Request& request);
 
 }  // namespace brisk::neighbors

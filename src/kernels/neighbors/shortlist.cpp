@@ -12,16 +12,10 @@ constexpr float infinity = std::numeric_limits<float>::infinity();
 // Room beyond 2 k, so that a small k does not mean dropping after every few admissions.
 constexpr Index spare_room = 16;
 
-// A float32 a little above `key`.
-float just_above(double key) {
-    if (!(key < std::numeric_limits<float>::max() / 2)) return infinity;
-    return static_cast<float>(key) * (1 + 0x1p-22f) + std::numeric_limits<float>::min();
-}
-
 }  // namespace
 
-Shortlist::Shortlist(Index k, Scanner& scanner, Ranking& ranking)
-    : k_(k), full_(2 * k + spare_room), scanner_(&scanner), ranking_(&ranking),
+Shortlist::Shortlist(Index k, const Space& space, Scanner& scanner, Ranking& ranking)
+    : k_(k), full_(2 * k + spare_room), space_(&space), scanner_(&scanner), ranking_(&ranking),
       bounds_(full_ + strip_width + lanes<float>), rows_(full_ + strip_width) {}
 
 void Shortlist::reset(Index query, std::int32_t excluded) {
@@ -85,28 +79,26 @@ void Shortlist::drop_by_bounds() {
 
 // Leaves the k nearest at the front of the ranking too, in order.
 void Shortlist::keep_k_exactly() {
-    auto& [keys, ranked] = *ranking_;
-    keys.resize(size_);
+    auto& [distances, ranked, sort] = *ranking_;
+    distances.resize(size_);
     ranked.resize(size_);
-    scanner_->measure(query_, {rows_.data(), size_}, keys.data());
-    for (Index j = 0; j < size_; ++j) ranked[j] = {keys[j], rows_[j]};
-    std::sort(ranked.begin(), ranked.end());
+    scanner_->measure(query_, {rows_.data(), size_}, distances.data());
+    for (Index j = 0; j < size_; ++j) ranked[j] = {distances[j], rows_[j]};
+    sort(ranked);
     size_ = k_;
     for (Index j = 0; j < k_; ++j) {
-        bounds_[j] = static_cast<float>(std::min<double>(ranked[j].first, std::numeric_limits<float>::max()));
-        rows_[j] = ranked[j].second;
+        const double key = space_->key(ranked[j].distance);
+        bounds_[j] = static_cast<float>(std::min<double>(key, std::numeric_limits<float>::max()));
+        rows_[j] = ranked[j].row;
     }
-    const double last = ranked[k_ - 1].first;
-    limit_ = last == 0 ? -infinity : just_above(last);
+    const double last = ranked[k_ - 1].distance;
+    limit_ = last == 0 ? -infinity : just_above(space_->key(last));
 }
 
-void Shortlist::finish(const Space& space, std::int32_t* rows, double* distances) {
+Span<const Match> Shortlist::finish() {
     drop_by_bounds();
     keep_k_exactly();
-    for (Index j = 0; j < k_; ++j) {
-        rows[j] = rows_[j];
-        distances[j] = space.distance(ranking_->ranked[j].first);
-    }
+    return {ranking_->ranked.data(), k_};
 }
 
 }  // namespace brisk::neighbors

@@ -5,7 +5,6 @@
 #pragma once
 
 #include <cstdint>
-#include <utility>
 #include <vector>
 
 #include "core/buffer.hpp"
@@ -14,25 +13,23 @@
 
 namespace brisk::neighbors {
 
-// Scratch space for ranking references by their exact keys.
+// Scratch space for ranking references by their exact distances.
 struct Ranking {
-    std::vector<double> keys;
-    std::vector<std::pair<double, std::int32_t>> ranked;
+    std::vector<double> distances;
+    std::vector<Match> ranked;
+    MatchSorter sort;
 };
 
 class Shortlist {
   public:
-    Shortlist(Index k, Scanner& scanner, Ranking& ranking);
+    Shortlist(Index k, const Space& space, Scanner& scanner, Ranking& ranking);
 
     // Starts afresh for one of the scanner's queries. `excluded` is a reference to pass over, or -1.
     void reset(Index query, std::int32_t excluded);
 
     // Considers the references of a strip, given their bounds.
     void offer(Rows strip, const float* bounds) {
-        const Batch<float> limit(limit_);
-        std::uint64_t admitted = 0;
-        for (Index j = 0; j < strip_width; j += lanes<float>) admitted |= (load(bounds + j) < limit).mask() << j;
-        admitted &= ~std::uint64_t{0} >> (strip_width - strip.size());
+        const std::uint64_t admitted = bounds_below(bounds, strip.size(), limit_);
         if (admitted != 0) admit(strip, bounds, admitted);
     }
 
@@ -41,8 +38,8 @@ class Shortlist {
     // Whether k copies of the query have been found, so that nothing can be nearer.
     bool is_final() const { return limit_ < 0; }
 
-    // Writes the k nearest of the references offered, of which there must have been as many.
-    void finish(const Space& space, std::int32_t* rows, double* distances);
+    // The k nearest of the references offered, of which there must have been as many. They lie in the ranking.
+    Span<const Match> finish();
 
   private:
     void admit(Rows strip, const float* bounds, std::uint64_t admitted);
@@ -52,6 +49,7 @@ class Shortlist {
 
     Index k_;
     Index full_;  // the size at which it is time to drop some
+    const Space* space_;
     Scanner* scanner_;
     Ranking* ranking_;
     Index query_ = 0;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "linalg/vector_product.hpp"
+
 namespace brisk::neighbors {
 
 void Space::choose_scale(std::vector<double> magnitudes) {
@@ -11,6 +13,14 @@ void Space::choose_scale(std::vector<double> magnitudes) {
     std::nth_element(magnitudes.begin(), median, magnitudes.end());
     constexpr int widest_exponent = 1000;  // the scale and its inverse are both normal numbers
     scale_ = std::ldexp(1.0, -std::clamp(std::ilogb(*median), -widest_exponent, widest_exponent));
+    unit_ = 1 / scale_;
+}
+
+std::unique_ptr<Space> make_space(Context& context, const Matrix& references, Metric metric, Span<const Rows> strips,
+                                  Index queries) {
+    if (!references.is_sparse()) return dense_space(context, references, metric, strips, queries);
+    require_finite(context, references);
+    return sparse_space(references, metric, strips);
 }
 
 std::vector<std::int32_t> spread_rows(Index rows, Index count) {
@@ -27,7 +37,7 @@ double greatest_magnitude(Span<const double> values) {
 }
 
 bool normalise(Span<double> values) {
-    const auto sum_of_squares = [&] { return sum_over(values.size(), [](auto x) { return x * x; }, values.data()); };
+    const auto sum_of_squares = [&] { return inner_product(values, values); };
     double squares = sum_of_squares();
     if (!(0x1p-900 < squares && squares < 0x1p900)) {  // they may have underflowed or overflowed
         const double greatest = greatest_magnitude(values);

@@ -2,8 +2,9 @@
 // entry of a query meets all of the strip's references in vector lanes. With |.| a row's own key,
 //     Euclidean key = |q| + |x| - 2 sum of q_j x_j
 //     Manhattan key = |q| + |x| + sum of (abs(q_j - x_j) - abs(q_j) - abs(x_j))
-// and both sums run over the entries of q alone.
+// and both sums run over the entries of q alone. A row's columns may come in any order.
 #include <algorithm>
+#include <utility>
 
 #include "neighbors/space.hpp"
 
@@ -14,12 +15,13 @@ namespace {
 // of zeros becomes the unit vector along one more column.
 struct SparseRows {
     std::vector<Index> starts{0};
-    std::vector<Index> columns;
+    std::vector<std::int32_t> columns;
     std::vector<double> values;
 
-    SparseRows() = default;
-
-    SparseRows(const Matrix& x, Rows rows, Metric metric) {
+    void read(const Matrix& x, Rows rows, Metric metric) {
+        starts.resize(1);
+        columns.clear();
+        values.clear();
         for (const Index row : rows) {
             x.visit_sparse([&](auto csr) {
                 const Range stored = csr.entries(row);
@@ -28,7 +30,7 @@ struct SparseRows {
             });
             const Range added{starts.back(), static_cast<Index>(values.size())};
             if (metric == Metric::cosine && !normalise(Span<double>(values).slice(added))) {
-                columns.push_back(x.cols());
+                columns.push_back(static_cast<std::int32_t>(x.cols()));
                 values.push_back(1);
             }
             starts.push_back(values.size());
@@ -42,14 +44,14 @@ struct SparseRows {
 class SparseSpace final : public Space {
   public:
     SparseSpace(const Matrix& references, Metric metric, Span<const Rows> strips)
-        : Space(metric, strips), columns_(references.cols() + 1),
-          references_(references, all_rows(references.rows()), metric) {
+        : Space(metric, strips), references_(references) {
+        SparseRows sample;
+        sample.read(references, spread_rows(references.rows(), sample_rows), metric);
         std::vector<double> magnitudes;
-        for (const Index row : spread_rows(references.rows(), sample_rows)) {
-            magnitudes.push_back(greatest_magnitude(Span<double>(references_.values).slice(references_.entries(row))));
+        for (Index row = 0; row < sample.size(); ++row) {
+            magnitudes.push_back(greatest_magnitude(Span<double>(sample.values).slice(sample.entries(row))));
         }
         choose_scale(std::move(magnitudes));
-        own_keys_ = own_keys(references_);
     }
 
     std::unique_ptr<Scanner> scanner() const override;
@@ -62,52 +64,49 @@ class SparseSpace final : public Space {
         return metric_ == Metric::manhattan ? std::abs(scaled) : scaled * scaled;
     }
 
-    float rounded(double value) const { return narrow(value * scale_); }
-
-    std::vector<float> own_keys(const SparseRows& rows) const {
-        std::vector<float> keys(rows.size());
+    // Scales and rounds each entry of some rows, and writes each row's own key.
+    void to_frame(const SparseRows& rows, std::vector<float>& rounded, float* own_keys) const {
+        rounded.resize(rows.values.size());
+        std::transform(rows.values.begin(), rows.values.end(), rounded.begin(),
+                       [scale = scale_](double value) { return static_cast<float>(clamped(value * scale)); });
         for (Index row = 0; row < rows.size(); ++row) {
             double key = 0;
-            for (Index e = rows.starts[row]; e < rows.starts[row + 1]; ++e)
-                key += term(rounded(rows.values[e]) / scale_);
-            keys[row] = static_cast<float>(key);
+            for (const double value : Span<float>(rounded).slice(rows.entries(row))) {
+                key += metric_ == Metric::manhattan ? std::abs(value) : value * value;
+            }
+            own_keys[row] = static_cast<float>(key);
         }
-        return keys;
     }
 
-    const Index columns_;
-    SparseRows references_;
-    std::vector<float> own_keys_;
+    const Matrix references_;
 };
 
 class SparseScanner final : public Scanner {
   public:
-    explicit SparseScanner(const SparseSpace& space)
-        : space_(space), spread_(space.columns_, 0), line_of_(space.columns_, 0) {}
+    explicit SparseScanner(const SparseSpace& space) : space_(space), spread_(space.references_.cols() + 1, 0) {}
 
     void set_queries(const Matrix& queries, Rows rows) override {
-        queries_ = SparseRows(queries, rows, space_.metric_);
-        own_keys_ = space_.own_keys(queries_);
-        rounded_.clear();
-        for (const double value : queries_.values) rounded_.push_back(space_.rounded(value));
+        queries_.read(queries, rows, space_.metric_);
+        own_keys_.resize(rows.size());
+        space_.to_frame(queries_, rounded_, own_keys_.data());
     }
 
     void set_strip(Index strip) override {
+        line_of_.resize(spread_.size());
         for (const Index column : used_columns_) line_of_[column] = 0;
         used_columns_.clear();
         table_.assign(1, Line{});
-        const SparseRows& references = space_.references_;
-        const Rows rows = space_.strip(strip);
-        for (Index i = 0; i < rows.size(); ++i) {
-            strip_keys_.values[i] = space_.own_keys_[rows[i]];
-            for (Index e = references.starts[rows[i]]; e < references.starts[rows[i] + 1]; ++e) {
-                std::uint32_t& line = line_of_[references.columns[e]];
+        references_.read(space_.references_, space_.strip(strip), space_.metric_);
+        space_.to_frame(references_, rounded_strip_, strip_keys_.values);
+        for (Index i = 0; i < references_.size(); ++i) {
+            for (Index e = references_.starts[i]; e < references_.starts[i + 1]; ++e) {
+                std::uint32_t& line = line_of_[references_.columns[e]];
                 if (line == 0) {
                     line = static_cast<std::uint32_t>(table_.size());
                     table_.emplace_back();
-                    used_columns_.push_back(references.columns[e]);
+                    used_columns_.push_back(references_.columns[e]);
                 }
-                table_[line].values[i] = space_.rounded(references.values[e]);
+                table_[line].values[i] = rounded_strip_[e];
             }
         }
     }
@@ -126,23 +125,29 @@ class SparseScanner final : public Scanner {
     Slack slack(Index query) const override { return slack_for(share(query), own_keys_[query]); }
 
     // The key is a sum over the reference's entries, plus the part of the query's own key that they
-    // do not cover. That part is a difference, so the rows are merged instead if it would cancel.
-    void measure(Index query, Rows references, double* keys) override {
+    // do not cover. That part is a difference, so it is summed instead if it would cancel.
+    void measure(Index query, Rows references, double* distances) override {
         constexpr double most_cancellation = 64;
-        const SparseRows& rows = space_.references_;
+        references_.read(space_.references_, references, space_.metric_);
+        const SparseRows& rows = references_;
         const Range own = queries_.entries(query);
         double own_key = 0;
         for (Index e = own.begin; e < own.end; ++e)
             own_key += space_.term(spread_[queries_.columns[e]] = queries_.values[e]);
         for (Index i = 0; i < references.size(); ++i) {
-            const Range entries = rows.entries(references[i]);
+            const Range entries = rows.entries(i);
             double key = 0, covered = 0;
             for (Index e = entries.begin; e < entries.end; ++e) {
                 key += space_.term(spread_[rows.columns[e]] - rows.values[e]);
                 covered += space_.term(spread_[rows.columns[e]]);
             }
             key += own_key - covered;
-            keys[i] = key * most_cancellation > own_key ? key : merge(queries_, own, rows, entries);
+            const auto for_each_difference = [&](auto add) { differences(own, entries, add); };
+            if (!(key * most_cancellation > own_key)) {
+                key = 0;
+                for_each_difference([&](double difference) { key += space_.term(difference); });
+            }
+            distances[i] = space_.distance(key, for_each_difference);
         }
         for (Index e = own.begin; e < own.end; ++e) spread_[queries_.columns[e]] = 0;
     }
@@ -171,19 +176,14 @@ class SparseScanner final : public Scanner {
         }
     }
 
-    // The key of two rows. Which row has the next column is unpredictable, so it is no branch.
-    double merge(const SparseRows& a, Range in_a, const SparseRows& b, Range in_b) const {
-        double key = 0;
-        Index i = in_a.begin, j = in_b.begin;
-        while (i < in_a.end && j < in_b.end) {
-            const int from_a = a.columns[i] <= b.columns[j], from_b = b.columns[j] <= a.columns[i];
-            key += space_.term(a.values[i] * from_a - b.values[j] * from_b);
-            i += from_a;
-            j += from_b;
+    // Calls add(difference) for each column of a reference, or of the query that is spread.
+    template <class Add>
+    void differences(Range query, Range reference, Add add) {
+        for (Index e = reference.begin; e < reference.end; ++e) {
+            add(std::exchange(spread_[references_.columns[e]], 0) - references_.values[e]);
         }
-        for (; i < in_a.end; ++i) key += space_.term(a.values[i]);
-        for (; j < in_b.end; ++j) key += space_.term(b.values[j]);
-        return key;
+        for (Index e = query.begin; e < query.end; ++e)
+            add(std::exchange(spread_[queries_.columns[e]], queries_.values[e]));
     }
 
     const SparseSpace& space_;
@@ -192,8 +192,10 @@ class SparseScanner final : public Scanner {
     std::vector<float> own_keys_;  // for each query
     Buffer<double> spread_;        // the query being measured, as a dense row; otherwise zeros
 
+    SparseRows references_;  // the last that were laid out or measured
+    std::vector<float> rounded_strip_;
     std::vector<Line> table_;  // line 0 is zeros, for the columns that the strip does not use
-    Buffer<std::uint32_t> line_of_;
+    std::vector<std::uint32_t> line_of_;
     std::vector<Index> used_columns_;
     Line strip_keys_;
 };
