@@ -279,3 +279,10 @@ def test_empty_columns_change_nothing(options, classes, dtype):
     assert found.coef_.dtype == dtype
     assert np.count_nonzero(found.coef_) == np.count_nonzero(expected.coef_)
     np.testing.assert_allclose(found.coef_[:, ::300], expected.coef_, atol=1e4 * np.finfo(dtype).eps)
+
+
+def test_nan_keeps_its_column_number_among_empty_columns():
+    X = sparse.csr_array((np.ones(2000), np.full(2000, 40_000), np.arange(2001)), shape=(2000, 50_000))
+    X.data[1] = np.nan
+    with pytest.raises(ValueError, match="NaN at row 1, column 40000"):
+        SGDRegressor().fit(X, np.ones(2000))

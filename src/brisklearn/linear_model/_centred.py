@@ -119,7 +119,7 @@ class WideData(CentredData):
             self.features -= self.shift
             if weights is not None:
                 self.features *= self.roots[:, None]
-            self.row_products: Float64Array = self.features @ self.features.T
+            self.row_products = linalg.gram(call, self.features.T)
             self._require_finite(self.row_products.trace())
 
     @property

@@ -14,6 +14,7 @@ from brisklearn._base.holdout import hold_out
 from brisklearn._base.seeds import draw_seed
 from brisklearn._base.types import FloatArray, Matrix, MatrixLike
 from brisklearn._base.validation import query_features, training_features
+from brisklearn._native import core
 from brisklearn._native import sgd as kernels
 from brisklearn.linear_model._base import SparsifiableModel
 from brisklearn.linear_model._sgd_conditioning import Moments, condition
@@ -100,6 +101,7 @@ class BaseSGD(SparsifiableModel):
             whole = start[0]
             narrowing = self._narrowing(problem, settings, whole, partial) if conditioning.unit is None else None
             if narrowing:
+                core.require_finite(call, problem.X)  # while the columns have their own numbers
                 problem, start = problem._replace(X=narrowing.X), (narrowing.take(whole, decays=partial), start[1])
             current = conditioning.to_kernel(*(last or start))
             average = conditioning.to_kernel(*start) if self.average else None
