@@ -241,3 +241,11 @@ def test_ctrl_c_stops_the_dual_solver():
 def test_ctrl_c_stops_the_interior_point_method():
     X, y = classification(20_000, 200, classes=100)
     assert_interruptible(lambda: LinearSVC(loss="hinge").fit(X, y))
+
+
+@kernel
+@pytest.mark.parametrize("scale", [1, 10])
+def test_tall_documents_reach_the_optimum_by_either_method(scale):
+    X, y = documents(rows=1000, cols=300)
+    model = LinearSVC(tol=1e-9, random_state=0).fit(X * scale, y)
+    assert worst_violation(model, X * scale, y, LOSS, 1.0, penalise_intercept=True) < 1e-6

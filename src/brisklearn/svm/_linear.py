@@ -22,11 +22,34 @@ _MOST_DUAL_PASSES = 400
 # With fewer columns, Newton's method can afford the whole Hessian.
 _LEAST_DUAL_COLS = 200
 
+# Under the squared hinge, the dual's passes grow with C times the squared length of a row. Up to this,
+# as in TF-IDF, they beat Newton's method even with so many rows a column.
+_SHORT_ROW = 2
+_MOST_SHORT_ROWS_A_COLUMN = 20
+
+# That length is judged on about so many entries.
+_SAMPLED_ENTRIES = 5000
+
 # Crammer and Singer's machine has a Gram matrix for each pair of classes, which with more is slow.
 _MOST_JOINT_CLASSES = 12
 
 # With more, each interior-point step would take most of a second to factor its matrix.
 _MOST_INTERIOR_UNKNOWNS = 3000
+
+
+def _suits_dual(problem: Problem) -> bool:
+    """Say whether dual coordinate descent is likely to beat Newton's method on the squared hinge."""
+    X, (rows, cols) = problem.X, problem.X.shape
+    if isinstance(X, np.ndarray):
+        return bool(cols > rows)
+    if cols * min(problem.outputs, 2) > rows:  # several classes share each visit to a sparse row
+        return True
+    if rows > _MOST_SHORT_ROWS_A_COLUMN * cols or problem.l1:
+        return False
+    stride = 1 + X.nnz // _SAMPLED_ENTRIES
+    with np.errstate(over="ignore"):
+        squared_length = np.square(X.data[: X.nnz : stride]).sum() * stride / rows
+    return bool(squared_length <= _SHORT_ROW * problem.l2)
 
 
 class LinearSVC(LinearClassifier):
@@ -179,16 +202,16 @@ class LinearSVC(LinearClassifier):
 
     def _solve(self, problem: Problem, model: Float64Array) -> int:
         """Try dual coordinate descent where it is likely to be quicker, and then a method that copes with any units."""
-        rows, cols = problem.X.shape
+        cols = problem.X.shape[1]
         hinge = problem.loss == "hinge"
         joint_classes = problem.outputs if self.multi_class == "crammer_singer" else 1
         in_dual = kernels.minimise_joint_dual if joint_classes > 1 else kernels.minimise_dual
         by_interior_point = kernels.minimise_joint_interior if joint_classes > 1 else kernels.minimise_hinge
         only_dual = hinge and cols * joint_classes > _MOST_INTERIOR_UNKNOWNS
-        wide = (cols > _LEAST_DUAL_COLS and (hinge or cols > rows)) or joint_classes > _MOST_JOINT_CLASSES
+        promising = (cols > _LEAST_DUAL_COLS and (hinge or _suits_dual(problem))) or joint_classes > _MOST_JOINT_CLASSES
 
         steps, converged = 0, False
-        if only_dual or (wide and self.dual and not problem.l1):
+        if only_dual or (promising and self.dual and not problem.l1):
             passes = self.max_iter if only_dual else min(self.max_iter, _MOST_DUAL_PASSES)
             with call_for(self) as call:
                 steps, converged = in_dual(call, problem, model, passes, self.tol, draw_seed(self.random_state))
