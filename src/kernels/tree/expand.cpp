@@ -1,5 +1,7 @@
 #include "tree/expand.hpp"
 
+#include <numeric>
+
 #include "core/errors.hpp"
 
 namespace brisk::tree {
