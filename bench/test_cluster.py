@@ -1,11 +1,14 @@
 """Agglomerative clustering."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.cluster import hierarchy
 from sklearn.datasets import make_blobs
+from sklearn.neighbors import kneighbors_graph
 
 from bench import inputs
 from bench.comparison import OURS, REFERENCE, Comparison, Contender, Quality, as_test, calling
@@ -43,7 +46,32 @@ WARD = Comparison(
     quality=Quality("worst relative error of a height", height_difference, slack=1e-7, limit=1e-7),
 )
 
+
+def with_graph(rows):
+    data = inputs.image_components(rows)
+    data.graph = kneighbors_graph(data.X, 10) + sparse.eye_array(rows, k=1)  # the path keeps it in one piece
+    data.heights = along_graph("sklearn", data)[:, 2]
+    return data
+
+
+def along_graph(library, data):
+    model = find(library, "cluster.AgglomerativeClustering")(connectivity=data.graph, compute_distances=True)
+    return np.column_stack([model.fit(data.X).children_, model.distances_])
+
+
+CONNECTED = replace(
+    WARD,
+    job="`AgglomerativeClustering`, Ward along a graph of 10 neighbours",
+    make_input=with_graph,
+    sizes=(2000,),
+    contenders=[
+        *(calling(library, partial(along_graph, library)) for library in (OURS, "sklearn")),
+        calling(REFERENCE, lambda data: reference.ward_along(data.X, (data.graph + data.graph.T).toarray() > 0)),
+    ],
+)
+
 test_ward = as_test(WARD)
+test_connected = as_test(CONNECTED)
 
 
 def prepare(method):

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from bench import inputs
 from bench.comparison import REFERENCE, Comparison, Quality, as_test, calling, drop_ins
@@ -31,5 +32,32 @@ FEW_COLUMNS = replace(
     MANY_COLUMNS, input="6 principal components of digits", make_input=partial(inputs.image_components, count=6)
 )
 
+RADIUS = 1.0
+
+
+def count_within(model, data):
+    return [len(rows) for rows in model.radius_neighbors(data.X_test, sort_results=True)[1]]
+
+
+def with_counts(rows):
+    data = inputs.image_components(rows, count=6)
+    unit = np.quantile(cdist(data.X_test[:100], data.X), 0.005) / RADIUS
+    data.X, data.X_test = data.X / unit, data.X_test / unit
+    data.counts = (cdist(data.X_test[:100], data.X) <= RADIUS).sum(axis=1)
+    return data
+
+
+BY_RADIUS = replace(
+    FEW_COLUMNS,
+    job=f"`NearestNeighbors`, fit and {inputs.HELD_OUT:,} searches by radius",
+    make_input=with_counts,
+    contenders=[
+        *drop_ins("neighbors.NearestNeighbors", then=count_within, radius=RADIUS, n_jobs=-1),
+        calling(REFERENCE, lambda data: list(map(len, reference.within(data.X, RADIUS, "euclidean", data.X_test)))),
+    ],
+    quality=Quality("neighbours miscounted", lambda data, found: np.abs(found[:100] - data.counts).sum(), 0, 0),
+)
+
 test_many_columns = as_test(MANY_COLUMNS)
 test_few_columns = as_test(FEW_COLUMNS)
+test_by_radius = as_test(BY_RADIUS)

@@ -100,9 +100,13 @@ def test_input_forms(form, dtype):
     np.testing.assert_allclose(linkage(form(X), "ward"), hierarchy.linkage(X, "ward"), rtol=1e-11)
 
 
-def test_only_the_upper_triangle_of_a_matrix_is_read():
+@every_method
+@pytest.mark.parametrize("form", DENSE_FORMS.values(), ids=DENSE_FORMS)
+@pytest.mark.parametrize("filling", [-1, np.nan])
+def test_only_the_upper_triangle_of_a_matrix_is_read(method, form, filling):
     X = points(20, 3)
-    np.testing.assert_allclose(linkage(np.triu(squareform(pdist(X))), "average", "precomputed"), linkage(X, "average"))
+    given = form(np.where(np.tri(20), filling, squareform(pdist(X))))
+    np.testing.assert_allclose(linkage(given, method, "precomputed"), linkage(X, method))
 
 
 def test_optimal_ordering():

@@ -95,6 +95,14 @@ def test_variances_default_to_those_of_the_training_rows_at_any_offset_and_scale
     np.testing.assert_allclose(distances, np.sort(cdist(X, X, metric, **given))[:, 1:6], rtol=1e-7)
 
 
+@pytest.mark.parametrize("metric", ["seuclidean", "mahalanobis", "correlation"])
+def test_a_copy_of_a_row_is_at_exactly_zero(metric):
+    X = normal(90, 37)
+    model = NearestNeighbors(n_neighbors=1, metric=metric).fit(np.asfortranarray(X))
+    assert not model.kneighbors(X[:1])[0].any()
+    assert not model.kneighbors(X[5:22])[0].any()
+
+
 def test_a_high_power_does_not_overflow():
     distances, _ = NearestNeighbors(n_neighbors=1, p=500).fit([[0, 0], [1e4, 1e4]]).kneighbors()
     np.testing.assert_allclose(distances, 1e4 * 2 ** (1 / 500))

@@ -112,6 +112,8 @@ def _merge(call: Call, X: FloatArray, method: str, metric: str | Callable[..., f
     if metric not in _GIVEN:
         _require_memory(len(X), matrices=0.5 if method == "single" else 1.5)
         X, metric = pairwise(X, metric)[None], "condensed"
+    elif metric == "precomputed" and not np.isfinite(X).all():
+        X = np.triu(X, 1)  # only that part counts
     if method == "ward" and X.min() < 0 and _condensed(X, metric).min() < 0:
         raise ValueError("Ward's method needs Euclidean distances, but some of those given are negative.")
     return kernels.linkage(call, X, method, str(metric))

@@ -102,9 +102,11 @@ def images(metric: str, linear: LinearMap | None, X: FloatArray) -> Float64Array
     """Return the rows between which the kernels' metric is measured."""
     if linear is not None:
         centre, factor = linear
-        return np.asarray((X - centre) * factor if factor.ndim == 1 else (X - centre) @ factor)
+        centred = np.subtract(X, centre, order="C")
+        # Unlike BLAS, einsum rounds a row in the same way whatever rows come with it, so copies stay at 0.
+        return np.asarray(centred * factor if factor.ndim == 1 else np.einsum("ij,jk->ik", centred, factor))
     if metric == "correlation":
-        shifted = np.subtract(X, X[:, :1], dtype=np.float64)  # so that a constant row becomes exactly zero
+        shifted = np.subtract(X, X[:, :1], dtype=np.float64, order="C")  # a constant row becomes exactly zero
         shifted -= shifted.mean(axis=1, keepdims=True)
         return np.asarray(shifted)
     if X.shape[1] != 2:
