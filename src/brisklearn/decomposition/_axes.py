@@ -26,7 +26,7 @@ _MOST_FACTORED_WIDTH = 500
 # Iterating is quicker than factoring while there are this many columns for each axis wanted.
 _COLUMNS_AN_ITERATED_AXIS = 12
 # With fewer, ARPACK restarts so often on a flat spectrum that it needs far more products.
-_LEAST_LANCZOS_VECTORS = 40
+_LEAST_LANCZOS_VECTORS = 32
 # The relative residual of an eigenvector of a Gram matrix. Its eigenvalue's error is the square of that.
 _GRAM_TOLERANCE = 1e-11
 
