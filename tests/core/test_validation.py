@@ -110,6 +110,8 @@ def test_a_column_of_strings_is_named(frame):
         [10**12, 0, 0, 5],
         [2.0, 0.0, 2.0, 2.0],
         [2**70, 1, 1, 0],
+        [2**63 + 1, 2**63 + 2, 1, 1],
+        (2**63 + 1, 2**63 + 2, -1, -1),
         np.array([2**63 + 1, 2**63 + 2, -1, -1], object),
         [True, False, True, True],
         ["b", "a", "é", "a"],
@@ -208,6 +210,11 @@ def test_a_factor_is_taken_as_it_is_but_its_indices_are_checked(kind):
     X.indices[1] = -5
     with pytest.raises(ValueError, match="holds index -5"):
         as_matrix(X, for_product=True)
+
+
+def test_a_lazy_frame_is_told_to_be_collected():
+    with pytest.raises(TypeError, match="collect"):
+        as_matrix(pl.LazyFrame(X))
 
 
 def test_a_missing_label_is_named_by_its_row():

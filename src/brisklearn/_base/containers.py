@@ -21,6 +21,11 @@ def is_frame_of(library: str, X: object) -> bool:
     return _is(library, "DataFrame", X)
 
 
+def is_lazy_frame(X: object) -> bool:
+    """Say whether `X` is a query of Polars that has not been run."""
+    return _is("polars", "LazyFrame", X)
+
+
 def is_missing(value: Any) -> bool:
     """Say whether a cell is None, NaN, NaT or pandas' NA."""
     differs = value != value

@@ -13,11 +13,11 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from brisklearn._base.containers import as_floats, column_names, is_missing, plain_numbers
+from brisklearn._base.containers import as_floats, column_names, is_lazy_frame, is_missing, plain_numbers
 from brisklearn._base.sparse import as_checked_csr, as_checked_factor
 from brisklearn._base.types import Float64Array, Int32Array, Matrix, MatrixLike, SparseMatrix
 
-_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 
 # Kernels keep row and column numbers in 32 bits, which halves the memory that they move.
 _MOST_ROWS_OR_COLUMNS = 2**31 - 1
@@ -66,7 +66,9 @@ def _gaps_as_nan(values: Any) -> Any:
 
 def _converted(X: MatrixLike, name: str, estimator: BaseEstimator | None) -> Any:
     """Return an aligned float array, or a sparse matrix for a frame of sparse columns."""
-    options = {"dtype": _FLOATS, "ensure_all_finite": False, "estimator": estimator, "input_name": name}
+    if is_lazy_frame(X):
+        raise TypeError(f"Input {name} is a LazyFrame, which holds no values yet. Pass the result of its collect().")
+    options = {"dtype": FLOATS, "ensure_all_finite": False, "estimator": estimator, "input_name": name}
     try:
         array = check_array(_gaps_as_nan(X), accept_sparse=True, **options)
     except (TypeError, ValueError) as error:
@@ -102,9 +104,8 @@ def training_features(estimator: BaseEstimator, X: MatrixLike, **leeway: bool) -
 
 def query_features(estimator: BaseEstimator, X: MatrixLike, **leeway: bool) -> Matrix:
     """Convert `X` for a fitted estimator, which must have been trained on the same columns."""
+    require_fitted(estimator)
     state = vars(estimator)
-    if "n_features_in_" not in state:
-        check_is_fitted(estimator, "n_features_in_")
     if not _is_unnamed(X) and hasattr(X, "columns"):
         require_same_columns(estimator, X)
         return as_matrix(X, "X", estimator, **leeway)
@@ -112,6 +113,12 @@ def query_features(estimator: BaseEstimator, X: MatrixLike, **leeway: bool) -> M
     if "feature_names_in_" in state or matrix.shape[1] != state["n_features_in_"]:
         require_same_columns(estimator, matrix)
     return matrix
+
+
+def require_fitted(estimator: BaseEstimator) -> None:
+    """Raise unless `record_columns` has run. scikit-learn's check alone takes as long as a call on one row."""
+    if "n_features_in_" not in vars(estimator):
+        check_is_fitted(estimator, "n_features_in_")
 
 
 def record_columns(estimator: BaseEstimator, X: MatrixLike, width: int) -> None:
@@ -159,8 +166,11 @@ def encode_labels(y: ArrayLike | None, rows: int) -> tuple[NDArray[Any], Int32Ar
     if labels is None or labels.ndim != 1:
         y = _gaps_as_nan(y)
         labels = y if type(y) is np.ndarray and y.ndim == 1 else column_or_1d(y, warn=True)
-    if labels.dtype.kind == "U" and isinstance(y, (list, tuple)):
-        _encode_objects(np.array(y, object).ravel())  # refuses the NaN that NumPy has just spelt out
+    if isinstance(y, (list, tuple)):
+        if labels.dtype.kind == "U":
+            _encode_objects(np.array(y, object).ravel())  # refuses the NaN that NumPy has just spelt out
+        elif labels.dtype == np.float64 and (labels >= 2.0**63).any():
+            labels = np.array(y, object).ravel()  # NumPy has rounded ints that no one type of its own holds
     _require_rows("y", len(labels), rows)
     if labels.dtype.kind in "OT":
         return _encode_objects(labels)
