@@ -4,6 +4,7 @@ import inspect
 import json
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import joblib
 import numpy as np
@@ -187,6 +188,21 @@ def test_the_transformer_overwrites_counts_only_when_allowed():
     counts.data.setflags(write=True)
     assert model.transform(counts, copy=False) is counts
     assert counts.data.tolist() == [0.6, 0.8]
+
+
+def test_a_column_of_counts_may_be_called_format():
+    counts = pd.DataFrame({"format": [1, 0], "data": [2, 3]})
+    expected = TfidfTransformer().fit_transform(counts.to_numpy())
+    assert_same_matrix(TfidfTransformer().fit(counts).transform(counts), expected)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_saved_model_keeps_the_functions_that_another_built_for_it(version):
+    # Vectorizers that were given the `build_analyzer`, `build_tokenizer` or `build_preprocessor` of others.
+    documents, models = pickle.loads(Path(__file__).with_name(f"borrowed-{version}.pickle").read_bytes())
+    assert len(models) == 21
+    for model, counts in models:
+        assert model.transform(documents).toarray().tolist() == counts
 
 
 def test_a_stored_zero_is_no_occurrence():

@@ -113,6 +113,12 @@ def test_a_word_keeps_its_marks_and_has_one_spelling(text, words):
     assert terms(text) == words
 
 
+def test_the_tokenizer_keeps_marks_from_every_plane():
+    words = ["नमस्ते", "\U00011013\U00011038\U0001102b", "葛\U000e0100城"]
+    tokenize = CountVectorizer().build_tokenizer()
+    assert [tokenize(f"{word}!") for word in words] == [[word] for word in words]
+
+
 def test_the_pattern_of_scikit_learn_cuts_at_marks():
     assert terms("नमस्ते İzmir cafe\u0301", token_pattern=SKLEARN_PATTERN) == ["cafe", "zmir", "नमस"]
 

@@ -272,6 +272,7 @@ _GRAMS: dict[str, tuple[kernels.Grams, Callable[..., list[Any]]]] = {
 }
 
 
+# A saved model that was given the result of a `build_` method names its steps, so none of them may be renamed.
 def _in_turn(steps: Iterable[Step], value: Any) -> Any:
     for step in steps:
         value = step(value)
@@ -290,6 +291,16 @@ def _require_text(document: Any) -> Any:
     if isinstance(document, TOKEN_LISTS):
         raise ValueError("Character n-grams are taken from strings, but a document is a list of tokens.")
     return document
+
+
+def _unless_split(tokenize: Step, document: Any) -> Any:
+    """Serve in the analyzers that format 1 saved."""
+    return _by_form(tokenize, tuple, document)
+
+
+def _find_words(text: str, rule: _words.WordRule, cjk_bigrams: bool) -> list[str]:
+    """Serve as the tokenizer that format 1 saved."""
+    return _words.tokenizer(rule, cjk_bigrams)(text)
 
 
 @lru_cache(maxsize=8)

@@ -220,9 +220,10 @@ class CountVectorizer(Vectorizer):
     @property
     def vocabulary_(self) -> dict[Any, int]:
         """The column of each term."""
-        if "_terms" not in vars(self):
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet, so it has no vocabulary_.")
-        return self._terms.columns
+        try:
+            return self._terms.columns
+        except AttributeError:
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet, so it has no vocabulary_.") from None
 
     @vocabulary_.setter
     def vocabulary_(self, columns: Mapping[Any, int]) -> None:

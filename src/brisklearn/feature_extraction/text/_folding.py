@@ -43,10 +43,14 @@ class Folding(NamedTuple):
                 text = text.lower()  # stripping can bring out capitals, as from the trade mark sign
         return compose(text) if self.compose else text
 
+    def fold_tokens(self, tokens: Iterable[Any]) -> list[Any]:
+        """Fold the tokens that are strings."""
+        return [self.fold(token) if isinstance(token, str) else token for token in tokens]
+
     def preprocess(self, document: Any) -> Any:
         """Serve as the default preprocessor, which leaves other kinds of document to a user's tokenizer."""
         if isinstance(document, str):
             return self.fold(document)
         if isinstance(document, TOKEN_LISTS) and (self.lowercase or self.strip_accents):
-            return [self.fold(token) if isinstance(token, str) else token for token in document]
+            return self.fold_tokens(document)
         return document

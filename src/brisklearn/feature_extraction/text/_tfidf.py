@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
+from scipy import sparse
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_array
@@ -180,7 +181,7 @@ class TfidfTransformer(OneToOneFeatureMixin, TransformerMixin, _Tfidf, auto_wrap
 
     def _weigh(self, counts: SparseMatrix, given: MatrixLike) -> SparseMatrix:
         """Return a matrix that shares nothing with the one `given`, of which `counts` may be a copy already."""
-        is_shared = getattr(given, "format", None) == "csr" and np.may_share_memory(counts.data, given.data)
+        is_shared = _has_format(given, "csr") and np.may_share_memory(counts.data, given.data)
         out = np.empty_like(counts.data) if is_shared else counts.data
         columns = kernels.weigh(native_call(self.n_jobs), counts, self._steps(), out)
         starts = counts.indptr.copy()
@@ -197,9 +198,13 @@ def _as_csr(counts: Matrix) -> SparseMatrix:
     return csr_from_dense(counts) if isinstance(counts, np.ndarray) else counts
 
 
+def _has_format(X: Any, name: str) -> bool:
+    return sparse.issparse(X) and getattr(X, "format", None) == name
+
+
 def _column_lengths(X: MatrixLike) -> NDArray[np.int64] | None:
     """Return the document frequencies of a CSC matrix, unless it holds a zero or something to be refused."""
-    if getattr(X, "format", None) != "csc" or 0 in X.shape:
+    if not _has_format(X, "csc") or 0 in X.shape:
         return None
     by_term = as_checked_csr(X.T, any_order=True)
     is_plain = by_term.data.all() and np.isfinite(by_term.data).all()

@@ -1,10 +1,11 @@
 """The token patterns that the kernels can follow: runs of one class of characters."""
 
+import codecs
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache, partial
-from itertools import chain, groupby
+from itertools import chain, groupby, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -83,15 +84,16 @@ def characters_that_may_combine() -> Iterator[str]:
 
 
 @cache
-def _marks() -> str:
-    """List the marks for a character class, as ranges, since `re` tries its members one by one."""
-    runs = (list(run) for are_marks, run in groupby(characters_that_may_combine(), is_mark) if are_marks)
+def _marks(last: str) -> str:
+    """List the marks up to the character `last` for a character class, as ranges."""
+    characters = takewhile(last.__ge__, characters_that_may_combine())
+    runs = (list(run) for are_marks, run in groupby(characters, is_mark) if are_marks)
     return "".join(f"{run[0]}-{run[-1]}" for run in runs)
 
 
 @lru_cache
-def _compile(rule: WordRule, with_marks: bool) -> re.Pattern[str]:
-    rest = f"[{rule.characters}{_marks()}]" if with_marks else rule.characters
+def _compile(rule: WordRule, last_mark: str | None) -> re.Pattern[str]:
+    rest = f"[{rule.characters}{_marks(last_mark)}]" if last_mark else rule.characters
     edge = r"\b" if rule.spoils else ""
     return re.compile(f"{edge}{rule.characters}{rest}{{{rule.shortest - 1},}}{edge}")
 
@@ -100,12 +102,17 @@ def tokenizer(rule: WordRule, cjk_bigrams: bool) -> Callable[[str], list[str]]:
     """Return a function that finds in Python the words that the kernels find."""
     if cjk_bigrams:
         return partial(_find_pairs, tokenizer(rule._replace(shortest=1), False), rule.shortest)
-    find_runs = _compile(rule, False).findall
+    find_runs = _compile(rule, None).findall
     return partial(_find_with_marks, rule, find_runs) if rule.keeps_marks else find_runs
 
 
 def _find_with_marks(rule: WordRule, find_in_ascii: Callable[[str], list[str]], text: str) -> list[str]:
-    return find_in_ascii(text) if text.isascii() else _compile(rule, True).findall(compose(text))
+    if text.isascii():
+        return find_in_ascii(text)
+    text = compose(text)
+    # `re` has a table for the first plane of Unicode, but tries each later range at the end of every word.
+    is_in_first_plane = len(codecs.utf_16_le_encode(text, "surrogatepass")[0]) == 2 * len(text)
+    return _compile(rule, "\uffff" if is_in_first_plane else "\U0010ffff").findall(text)
 
 
 def _find_pairs(find_words: Callable[[str], list[str]], shortest: int, text: str) -> list[str]:
