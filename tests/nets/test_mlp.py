@@ -65,6 +65,26 @@ def test_a_seed_gives_scikit_learns_model(name, y, loss, options):
         np.testing.assert_allclose(ours.predict_log_proba(IRIS), theirs.predict_log_proba(IRIS), atol=1e-7)
 
 
+@pytest.mark.kernel
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("outputs", [16, 21])
+@pytest.mark.parametrize(
+    ("name", "loss"), [("MLPClassifier", {}), ("MLPRegressor", {}), ("MLPRegressor", {"loss": "poisson"})]
+)
+def test_many_outputs_give_scikit_learns_model(name, loss, outputs, dtype):
+    rng = np.random.default_rng(0)
+    data = IRIS.astype(dtype), rng.integers(2, size=(150, outputs)), rng.uniform(0.5, 2, 150)
+    options = {"hidden_layer_sizes": 5, "solver": "sgd", "max_iter": 9, "random_state": 3} | loss
+    ours, theirs = globals()[name](**options).fit(*data), getattr(peer, name)(**options).fit(*data)
+    assert_same_weights(ours, theirs, 1e4 * np.finfo(dtype).eps)
+    np.testing.assert_allclose(ours.loss_curve_, theirs.loss_curve_, rtol=1e-5)
+
+
+def test_a_gap_in_a_list_of_names_is_not_a_class():
+    with pytest.raises(ValueError, match="no value at row 1"):
+        MLPClassifier().fit(IRIS[:3], ["a", np.nan, "b"])
+
+
 def test_lbfgs_reaches_scipys_optimum():
     model = MLPClassifier((3,), "tanh", solver="lbfgs", alpha=1, tol=1e-9, max_iter=2000, random_state=0)
     start = clone(model).set_params(max_iter=20).fit(IRIS, SPECIES)

@@ -241,10 +241,9 @@ class MLPClassifier(ClassifierMixin, BaseMLP):
 
 
 def _as_target(y: Any) -> Any:
-    if hasattr(y, "toarray"):
-        return y.toarray()
-    return y if y is None or hasattr(y, "shape") else np.asarray(y)
+    return y.toarray() if hasattr(y, "toarray") else y
 
 
 def _has_several_labels(y: Any) -> bool:
-    return y is not None and len(y.shape) == 2 and y.shape[1] > 1
+    shape = y.shape if hasattr(y, "shape") else np.asarray(y).shape
+    return len(shape) == 2 and shape[1] > 1

@@ -7,14 +7,13 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_is_fitted
 
 from brisklearn._base import parameters as rules
 from brisklearn._base.call import native_call, native_call_with_progress
 from brisklearn._base.estimator import Estimator, fitting
 from brisklearn._base.seeds import draw_seed
 from brisklearn._base.types import FloatArray, Matrix, MatrixLike, RandomStateLike
-from brisklearn._base.validation import as_matrix, query_features, training_features
+from brisklearn._base.validation import as_matrix, query_features, require_fitted, training_features
 from brisklearn._native import core
 from brisklearn._native import nets as kernels
 from brisklearn.neural_network._trainer import dense_outputs
@@ -124,8 +123,8 @@ class BernoulliRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator)
 
     def gibbs(self, v: MatrixLike) -> NDArray[np.bool_]:
         """Draw hidden units given the visible ones `v`, a row or several, and return visible ones drawn given those."""
-        check_is_fitted(self)
-        is_one_row = not sparse.issparse(v) and np.ndim(v) == 1
+        require_fitted(self)
+        is_one_row = np.ndim(v) == 1 and not sparse.issparse(v)
         matrix = as_matrix(np.reshape(v, (1, -1)) if is_one_row else v, "v", any_order=True)
         if matrix.shape[1] != self.n_features_in_:
             raise ValueError(f"v has {matrix.shape[1]} features, but the machine has {self.n_features_in_}.")

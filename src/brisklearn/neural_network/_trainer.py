@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from brisklearn._base.types import Float64Array, FloatArray, Int32Array, Matrix
+from brisklearn._base.validation import FLOATS
 from brisklearn._native import core
 from brisklearn._native import nets as kernels
 
@@ -107,7 +108,7 @@ def _in_turn(weights: Iterable[ArrayLike], biases: Iterable[ArrayLike]) -> list[
 
 def _as_floats(values: ArrayLike) -> FloatArray:
     array = np.asarray(values)
-    usable = array.dtype in (np.float32, np.float64) and array.flags.aligned
+    usable = array.dtype in FLOATS and array.flags.aligned
     return array if usable else array.astype(np.float64)
 
 

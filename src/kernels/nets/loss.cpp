@@ -49,7 +49,20 @@ Batch<T> loss_of(Loss loss, Batch<T> z, Batch<T> output, Batch<T> target) {
     return T(0.5) * (z - target) * (z - target);
 }
 
-// Treats the elements of some rows as one long vector, since a row is often a single output.
+// For rows that fill a vector. The targets are converted in `deltas`, and each is read before it is replaced.
+template <class T>
+double elementwise_loss(Loss loss, const T* scores, Index cols, const double* targets, T weight, T* deltas) {
+    std::transform(targets, targets + cols, deltas, [](double target) { return static_cast<T>(target); });
+    Batch<T> total(0);
+    for (Index j = 0; j < cols; j += lanes<T>) {
+        const Batch<T> z = load(scores + j), target = load(deltas + j), output = output_of<T>(loss, z);
+        store(deltas + j, within_row(weight * (output - target), j, cols, 0));
+        total += within_row(loss_of<T>(loss, z, output, target), j, cols, 0);
+    }
+    return xsimd::reduce_add(total);
+}
+
+// Treats the elements of shorter rows as one long vector, since a row is often a single output.
 template <class T>
 void differentiate_elements(Loss loss, const Samples& samples, Range positions, Dense<const T> scores, Dense<T> deltas,
                             Span<double> losses) {
@@ -99,15 +112,21 @@ void write_outputs(Loss loss, Dense<T> scores, Dense<T> out) {
 template <class T>
 void differentiate_loss(Loss loss, const Samples& samples, Range positions, Exactly<Dense<const T>> scores,
                         Dense<T> deltas, Span<double> losses) {
-    if (loss != Loss::cross_entropy) return differentiate_elements(loss, samples, positions, scores, deltas, losses);
+    const bool is_elementwise = loss != Loss::cross_entropy;
+    if (is_elementwise && scores.cols < lanes<T>)
+        return differentiate_elements(loss, samples, positions, scores, deltas, losses);
     for (Index i = 0; i < scores.rows; ++i) {
         const Index sample = samples.rows[positions.begin + i];
         const double weight = samples.weight_at(positions.begin + i);
-        const auto against = [&](auto target) {
-            return weight * cross_entropy(scores.row(i), scores.cols, target, static_cast<T>(weight), deltas.row(i));
+        const auto factor = static_cast<T>(weight);
+        const auto row_loss = [&](const T* z, T* out) {
+            if (!is_elementwise && !samples.labels.empty())
+                return cross_entropy(z, scores.cols, samples.labels[sample], factor, out);
+            const double* targets = &samples.targets[sample * scores.cols];
+            return is_elementwise ? elementwise_loss(loss, z, scores.cols, targets, factor, out)
+                                  : cross_entropy(z, scores.cols, targets, factor, out);
         };
-        losses[i] =
-            samples.labels.empty() ? against(&samples.targets[sample * scores.cols]) : against(samples.labels[sample]);
+        losses[i] = weight * row_loss(scores.row(i), deltas.row(i));
     }
 }
 
