@@ -80,6 +80,11 @@ def test_many_outputs_give_scikit_learns_model(name, loss, outputs, dtype):
     np.testing.assert_allclose(ours.loss_curve_, theirs.loss_curve_, rtol=1e-5)
 
 
+def test_held_out_targets_that_are_all_equal_are_scored_by_their_error():
+    model = MLPRegressor(early_stopping=True, max_iter=30, random_state=0).fit(np.zeros((20, 1)), np.ones(20))
+    assert model.best_validation_score_ == pytest.approx(1 - (model.predict([[0]])[0] - 1) ** 2)
+
+
 def test_a_gap_in_a_list_of_names_is_not_a_class():
     with pytest.raises(ValueError, match="no value at row 1"):
         MLPClassifier().fit(IRIS[:3], ["a", np.nan, "b"])

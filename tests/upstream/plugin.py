@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from brisklearn import patch_sklearn
@@ -49,6 +50,10 @@ class Upstream:
                     item.add_marker(pytest.mark.xfail(reason=expected.reason, strict=True))
                 if not matches and not config.getoption("lf"):
                     self.unmatched.append(expected.entry)
+
+    def pytest_runtest_setup(self):
+        """Seed the tests that give no `random_state`, so that none passes or fails by chance."""
+        np.random.seed(0)  # noqa: NPY002 - the generator that they draw from
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item, call):

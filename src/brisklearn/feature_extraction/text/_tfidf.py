@@ -69,7 +69,7 @@ class _Tfidf(Estimator):
             raise ValueError("norm does not apply to weighting='textbook'. To scale its rows, add a Normalizer.")
 
     def _learn_idf(self, frequencies: NDArray[np.int64], size: int, dtype: DTypeLike) -> None:
-        self.__dict__.pop("idf_", None)
+        self._forget("idf_")
         if not self.use_idf:
             return
         is_standard = self.weighting == "standard"
