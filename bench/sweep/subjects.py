@@ -23,6 +23,7 @@ def each(**values):
 
 KERNELS = each(kernel=["linear", "poly", "sigmoid"])
 TREE = each(max_depth=[3], max_features=["sqrt"], max_leaf_nodes=[30], min_samples_leaf=[10], ccp_alpha=[0.001])
+TREE += [{"splitter": "random"}, {"splitter": "random", "max_features": 1}]
 SGD = each(penalty=["l1", "elasticnet"], average=[True], early_stopping=[True], learning_rate=["adaptive"])
 MLP = each(solver=["sgd", "lbfgs"], activation=["tanh"], hidden_layer_sizes=[(8,), (512, 256)], early_stopping=[True])
 NEIGHBORS = each(n_neighbors=[1, 60], metric=["manhattan", "cosine", "chebyshev"], p=[3])
@@ -46,7 +47,7 @@ SUBJECTS = [
     Subject(
         "svm.LinearSVC",
         3000,
-        each(loss=["hinge"], penalty=["l1"], C=[0.01, 30], dual=[True]),
+        each(loss=["hinge"], penalty=["l1"], C=[0.01, 30], dual=[True], multi_class=["crammer_singer"]),
         growth=6,
     ),
     Subject("svm.SVC", 1500, KERNELS + each(C=[100], gamma=[1.0], probability=[True]), growth=3),
@@ -55,7 +56,7 @@ SUBJECTS = [
     Subject(
         "tree.DecisionTreeClassifier", 2500, TREE + each(criterion=["entropy"], class_weight=["balanced"]), growth=5
     ),
-    Subject("tree.DecisionTreeRegressor", 2500, TREE, growth=5),
+    Subject("tree.DecisionTreeRegressor", 2500, TREE + each(criterion=["absolute_error"]), growth=5),
     Subject("tree.SLIQClassifier", 2500, each(max_depth=[3]), peer="tree.DecisionTreeClassifier", growth=5),
     # Its default pruning grows six trees, which no one fit of scikit-learn's matches.
     Subject(
