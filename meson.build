@@ -2,7 +2,7 @@ project(
   'brisklearn',
   'cpp',
   'cython',
-  version: '0.1.0',
+  version: '0.2.0',
   meson_version: '>= 1.11',
   default_options: ['buildtype=release', 'cpp_std=c++17', 'warning_level=2'],
 )

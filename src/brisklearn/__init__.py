@@ -6,7 +6,7 @@ from types import ModuleType
 from brisklearn._config import show_config
 from brisklearn._patch import patch_sklearn, unpatch_sklearn
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _SUBMODULES = (
     "cluster",
