@@ -16,6 +16,7 @@ from sklearn.base import clone, is_classifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from brisklearn import ensemble
+from brisklearn.tree import DecisionTreeClassifier
 from tests.ensemble.tables import classification, raw_columns, regression, scores
 from tests.support import FORMS, assert_interruptible, assert_same_bits_on_any_threads
 
@@ -268,3 +269,16 @@ def test_shap_explains_the_exported_model(name):
     X, y = classification(100) if is_classifier(model) else regression(100)
     explainer = shap.TreeExplainer(model.fit(X, y).to_sklearn())
     assert_allclose(explainer.shap_values(X).sum(axis=1) + explainer.expected_value, scores(model, X), atol=1e-9)
+
+
+@every_ensemble
+def test_a_few_trees_that_leave_wide_data_unranked_are_those_that_ranks_give(name):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(60, 1000)), rng.integers(2, size=60)
+    X[:, 0] = 0  # marked as categorical, it makes the ensemble rank every column
+
+    def fitted(**options):
+        options |= {"max_features": 1, "max_depth": 2}
+        return make(name, **({"estimator": DecisionTreeClassifier(**options)} if name[0] == "A" else options)).fit(X, y)
+
+    assert_allclose(scores(fitted(), X), scores(fitted(categorical_features=[0]), X))

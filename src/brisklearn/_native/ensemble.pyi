@@ -75,6 +75,7 @@ class Booster:
         learning_rate: float,
         subsample: float,
         max_bins: int,
+        rounds: int,
     ) -> None: ...
     def boost(self, seed: int, number: int) -> tuple[float, float, float, float]:
         """Run a round. Return the losses in the bag, out of it and held out, and out of it beforehand."""
@@ -83,6 +84,10 @@ class Booster:
 class WeakLearner:
     """The ranks of one fit of AnyBoost."""
 
-    def __init__(self, call: Call, X: Matrix, categorical: Flags | None, given: Targets, growth: Growth) -> None: ...
+    def __init__(
+        self, call: Call, X: Matrix, categorical: Flags | None, given: Targets, growth: Growth, rounds: int
+    ) -> None: ...
+        self, call: Call, X: Matrix, categorical: Flags | None, given: Targets, growth: Growth, rounds: int
+    ) -> None: ...
     def fit(self, weights: Float64Array, seed: int, wrong: Flags) -> None: ...
     def trees(self, count: int) -> Pack: ...

@@ -89,7 +89,7 @@ cdef extern from "ensemble/gradient_boosting.hpp" namespace "brisk::ensemble" no
     cdef cppclass BoostingOptions:
         Loss loss
         double learning_rate, subsample
-        Index max_bins
+        Index max_bins, rounds
 
     cdef cppclass BoostingData:
         Matrix x
@@ -108,7 +108,7 @@ cdef extern from "ensemble/gradient_boosting.hpp" namespace "brisk::ensemble" no
 
 cdef extern from "ensemble/weak_learner.hpp" namespace "brisk::ensemble" nogil:
     cdef cppclass _WeakLearner "brisk::ensemble::WeakLearner":
-        _WeakLearner(Context&, const Matrix&, Span[const cbool], const Targets&, const GrowthOptions&) except +
+        _WeakLearner(Context&, const Matrix&, Span[const cbool], const Targets&, const GrowthOptions&, Index) except +
         void fit(Context&, Span[const double], uint64_t, Span[cbool]) except +
         Pack trees(Context&, Index) except +
 
@@ -259,7 +259,7 @@ cdef class Booster:
 
     def __cinit__(
         self, Call call not None, X, categorical, targets, weights, held_out, scores, growth, *,
-        str loss, double alpha, double learning_rate, double subsample, Index max_bins
+        str loss, double alpha, double learning_rate, double subsample, Index max_bins, Index rounds
     ):
         cdef BoostingData data
         cdef GrowthOptions growth_options
@@ -273,7 +273,7 @@ cdef class Booster:
         data.scores = read_dense[double](scores)
         read_growth(growth, growth_options)
         options.loss.kind = <LossKind><int>LOSSES.index(loss)
-        options.loss.alpha = alpha
+        options.loss.alpha, options.rounds = alpha, rounds
         options.learning_rate, options.subsample, options.max_bins = learning_rate, subsample, max_bins
         with nogil:
             self.booster = new _Booster(call.context[0], data, growth_options, options)
@@ -299,7 +299,7 @@ cdef class WeakLearner:
     cdef Call call
     cdef object X, given  # which the learner refers to
 
-    def __cinit__(self, Call call not None, X, categorical, given, growth):
+    def __cinit__(self, Call call not None, X, categorical, given, growth, Index rounds):
         cdef Matrix x = read_matrix(X)
         cdef Span[const cbool] flags = read_span[cbool](categorical)
         cdef Targets targets
@@ -308,7 +308,7 @@ cdef class WeakLearner:
         read_targets(given, targets)
         read_growth(growth, options)
         with nogil:
-            self.learner = new _WeakLearner(call.context[0], x, flags, targets, options)
+            self.learner = new _WeakLearner(call.context[0], x, flags, targets, options, rounds)
 
     def __dealloc__(self):
         del self.learner

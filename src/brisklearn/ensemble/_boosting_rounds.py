@@ -145,6 +145,7 @@ class BaseGradientBoosting(GrownEnsemble):
                 learning_rate=self.learning_rate,
                 subsample=self.subsample,
                 max_bins=self.max_bins or 0,
+                rounds=self.n_estimators,
             )
             for number in range(len(self._rates) // self.n_trees_per_iteration_, self.n_estimators):
                 losses.append(booster.boost(self._seed, number))

@@ -53,7 +53,7 @@ class PresortedTree:
         self.classes, self.labels = encode_labels(y, table.shape[0])
         targets = Targets(len(self.classes), self.labels, weights=sample_weights(sample_weight, table.shape[0]))
         growth = growth_options(vars(tree), targets.count_rows(table), table.shape[1])
-        self._learner = kernels.WeakLearner(call, table, tree.is_categorical_, targets, growth)
+        self._learner = kernels.WeakLearner(call, table, tree.is_categorical_, targets, growth, booster.n_estimators)
         self._seed = seed
 
     def fit(self, weights: Float64Array) -> NDArray[np.bool_]:

@@ -16,6 +16,8 @@ namespace {
 constexpr Index samples_held = 32;
 // Sorted lists speed up trees that search every column, but each thread needs a copy: at most 8 MB.
 constexpr Index most_listed_values = 1 << 21;
+// The default size of a forest, which stands in where the true one must make no difference.
+constexpr double usual_passes = 100;
 
 struct Scratch {
     tree::Grower grower;
@@ -66,10 +68,10 @@ void balance_classes(const tree::Targets& targets, Span<double> counts) {
 }
 
 // A few small trees are quicker on unranked columns. But a tree must not depend on how many are grown
-// with it, by a warm start or on a cluster, so they take that way only if all their sums are exact.
+// with it, by a warm start or on a cluster, so their number counts only if all their sums are exact.
 double count_passes(Index rows, const tree::Targets& targets, const ForestOptions& options, Index trees) {
     const bool weights_are_counts = options.draws > 0 ? !options.balance_samples : targets.weights.empty();
-    if (targets.labels.empty() || !weights_are_counts) return many_passes;
+    if (targets.labels.empty() || !weights_are_counts) return usual_passes;
     const Index seen = options.draws > 0 ? std::min(options.draws, rows) : rows;
     return static_cast<double>(trees) * static_cast<double>(seen) / static_cast<double>(rows);
 }

@@ -54,9 +54,10 @@ struct ThreeMeans : std::array<WeightedMean, 3> {
 
 Booster::Booster(Context& context, const BoostingData& data, const tree::GrowthOptions& growth,
                  const BoostingOptions& options)
-    : options_(options),
-      ranks_(tree::rank_columns(context, data.x,
-                                ranking_for(data.x, data.categorical, growth, options.max_bins, data.weights))),
+    : options_(options), ranks_(tree::rank_columns(
+                             context, data.x,
+                             ranking_for(data.x, data.categorical, growth, options.max_bins, data.weights,
+                                         static_cast<double>(options.rounds) * static_cast<double>(data.scores.cols)))),
       growers_(context, [this, growth] { return tree::Grower(ranks_, growth); }), rows_(data.x.rows()),
       stride_(padded<double>(rows_)), outputs_(data.scores.cols),
       weighted_(!data.weights.empty() || options.subsample < 1), targets_(padded_copy(data.targets)),

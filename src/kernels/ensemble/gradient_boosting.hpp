@@ -16,6 +16,7 @@ struct BoostingOptions {
     double learning_rate = 0.1;
     double subsample = 1;  // the share of the training rows that a round sees
     Index max_bins = 0;
+    Index rounds = 1;  // the most that may be run, which decides whether ranking the columns pays
 };
 
 struct BoostingData {

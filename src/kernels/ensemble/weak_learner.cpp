@@ -8,9 +8,9 @@
 namespace brisk::ensemble {
 
 WeakLearner::WeakLearner(Context& context, const Matrix& x, Span<const bool> categorical, const tree::Targets& targets,
-                         const tree::GrowthOptions& growth)
-    : ranks_(tree::rank_columns(context, x, ranking_for(x, categorical, growth, 0, {}))), grower_(ranks_, growth),
-      targets_(targets) {
+                         const tree::GrowthOptions& growth, Index rounds)
+    : ranks_(tree::rank_columns(context, x, ranking_for(x, categorical, growth, 0, {}, static_cast<double>(rounds)))),
+      grower_(ranks_, growth), targets_(targets) {
     require(targets.labels.size() == x.rows(), "There must be a class for each row of X.");
 }
 

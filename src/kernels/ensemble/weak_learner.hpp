@@ -12,8 +12,9 @@ namespace brisk::ensemble {
 // It refers to `x` and to the labels of `targets`, which must outlive it.
 class WeakLearner {
   public:
+    // The most `rounds` that may be run decide whether ranking the columns pays.
     WeakLearner(Context& context, const Matrix& x, Span<const bool> categorical, const tree::Targets& targets,
-                const tree::GrowthOptions& growth);
+                const tree::GrowthOptions& growth, Index rounds);
 
     // Grows one more tree, and flags the rows whose class it gets wrong. Each tree has its own stream of `seed`.
     void fit(Context& context, Span<const double> weights, std::uint64_t seed, Span<bool> wrong);
