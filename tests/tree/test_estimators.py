@@ -48,6 +48,12 @@ def test_poisson_refuses_what_cannot_be_counts(y, message):
         DecisionTreeRegressor(criterion="poisson").fit([[0], [1]], y)
 
 
+def test_poisson_parts_two_counts_and_no_fewer():
+    model, X = DecisionTreeRegressor(criterion="poisson"), np.arange(4)[:, None]
+    assert model.fit(X, [0, 1, 4, 0]).predict(X).tolist() == [0.5, 0.5, 2, 2]
+    assert model.fit(X, [0, 0, 4, 0]).predict(X).tolist() == [1, 1, 1, 1]
+
+
 def test_poisson_never_predicts_zero_unless_the_whole_target_is():
     rng = np.random.default_rng(0)
     X, Y = rng.normal(size=(2000, 3)), np.c_[rng.poisson(0.3, 2000), np.zeros(2000)]

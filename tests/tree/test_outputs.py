@@ -1,4 +1,4 @@
-"""A classifier of several outputs."""
+"""Trees of several outputs."""
 
 import pickle
 
@@ -7,7 +7,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from brisklearn.tree import DecisionTreeClassifier, export_graphviz, export_text
+from brisklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, export_graphviz, export_text
 
 X = [[0], [1], [2], [3]]
 Y = {"colour": ["red", "red", "blue", "green"], "size": [7, 5, 5, 5]}
@@ -43,3 +43,15 @@ def test_exports_show_every_output():
     model = DecisionTreeClassifier(max_depth=1).fit(X, ROWS)
     assert "weights: [[0, 0, 1], [0, 1]] class: red, 7" in export_text(model, show_weights=True, decimals=0)
     assert "class = R, large" in export_graphviz(model, class_names=[list("BGR"), ["small", "large"]], filled=True)
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("estimator", [DecisionTreeClassifier, DecisionTreeRegressor])
+def test_copies_of_an_output_grow_its_own_tree_on_two_valued_columns(estimator):
+    rng = np.random.default_rng(0)
+    flags = (rng.random((600, 20)) < rng.random(20)).astype(float)
+    y, weights = np.digitize(flags @ rng.normal(size=20), [-1, 0, 1]), rng.lognormal(size=600)
+    flags[:, :5] = np.where(flags[:, :5], np.nan, 0)
+    model = estimator(max_features=4, min_samples_leaf=3, random_state=0)
+    one, several = (model.fit(flags, targets, weights).apply(flags) for targets in (y, np.tile(y, (5, 1)).T))
+    np.testing.assert_array_equal(several, one)

@@ -50,3 +50,17 @@ def test_leaves_are_pure_even_among_neighbouring_and_huge_values(criterion, max_
 def test_infinity_is_refused():
     with pytest.raises(ValueError, match="infinity at row 1, column 0"):
         DecisionTreeRegressor(splitter="random").fit([[0], [np.inf]], [0, 1])
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error", "poisson"])
+def test_a_lone_column_is_cut_and_scored_as_it_is_beside_a_constant_one(criterion, weighted):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=1001)
+    y, weights = np.digitize(x + rng.normal(size=1001), [-1, 1]), rng.lognormal(size=1001) if weighted else None
+    x[::9] = np.nan
+    estimator = DecisionTreeClassifier if criterion in ("gini", "entropy") else DecisionTreeRegressor
+    model = estimator(criterion=criterion, splitter="random", min_samples_leaf=3, max_leaf_nodes=12, random_state=1)
+    alone, beside = (model.fit(X, y, weights).tree_ for X in (x[:, None], np.c_[x, np.zeros(1001)]))
+    assert alone.node_count > 10
+    np.testing.assert_array_equal(alone.threshold, beside.threshold)

@@ -44,6 +44,15 @@ void ColumnChooser::StoredColumns::mark(std::uint8_t flag) {
     });
 }
 
+bool ColumnChooser::is_constant(const Node& node, Index column) const {
+    const Matrix& matrix = problem_.ranks->x;
+    if (matrix.is_sparse()) return false;
+    const Span<const Row> rows(node.sample.rows, node.sample.size);
+    return matrix.visit_dense([=](auto x) {
+        return std::all_of(rows.begin(), rows.end(), [&](Row row) { return x(row, column) == x(rows[0], column); });
+    });
+}
+
 void ColumnChooser::choose(const Node* parent, Node& node) {
     const Ranks& ranks = *problem_.ranks;
     node.columns.clear();

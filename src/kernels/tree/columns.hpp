@@ -24,6 +24,10 @@ class ColumnChooser {
         for (Index k = problem_.options.max_features; k < problem_.ranks->x.cols() && !node.split.found(); ++k) {
             const std::int32_t column = draw.next();
             if (stored.lacks(column) || is_barren(node, column)) continue;
+            if (is_constant(node, column)) {
+                node.columns.push_back(~column);
+                continue;
+            }
             node.columns.push_back(column);
             const auto count = static_cast<Index>(node.columns.size());
             search(Range{count - 1, count});
@@ -60,6 +64,8 @@ class ColumnChooser {
         std::uint8_t* flags_ = nullptr;
     };
 
+    // Says so of a dense column, for far less than a search costs. Most others show at once that they vary.
+    bool is_constant(const Node& node, Index column) const;
     static bool is_barren(const Node& node, std::uint32_t column) {
         return node.barren[column / 64] >> column % 64 & 1;
     }

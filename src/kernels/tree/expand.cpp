@@ -99,7 +99,8 @@ void Expander::plan(const Node* parent, Node& node) {
     const double least_impurity = problem_.classifies() ? std::numeric_limits<double>::epsilon() : 0;
     node.open = node.impurity > least_impurity && node.depth < options.max_depth &&
                 node.rows() >= static_cast<double>(options.min_samples_split) - row_count_slack &&
-                node.rows() >= 2 * problem_.min_leaf_rows() && node.weight() >= 2 * problem_.min_leaf_weight();
+                node.rows() >= 2 * problem_.min_leaf_rows() && node.weight() >= 2 * problem_.min_leaf_weight() &&
+                !(options.criterion == Criterion::poisson && has_lone_count(problem_, node));
     node.split.score = no_score;
     node.columns.clear();
     if (node.open) chooser_.choose(parent, node);

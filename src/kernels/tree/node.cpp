@@ -15,26 +15,6 @@ constexpr Index fewest_rows_in_passes = 32;
 // Residuals are taken afresh once their mean is this many times their variance, in squares.
 constexpr double greatest_offset = 1 << 10;
 
-// The sum of term(i) over the positions of a sample, a vector of them at a time.
-template <class Term>
-double sum_over(Index size, Term term) {
-    const Batch<double> zero(0);
-    Batch<double> even = zero, odd = zero;
-    Index i = 0;
-    for (; i + 2 * lanes<double> <= size; i += 2 * lanes<double>) {
-        even += term(i);
-        odd += term(i + lanes<double>);
-    }
-    for (; i < size; i += lanes<double>) {
-        even += xsimd::select(lane_numbers<double>() < static_cast<double>(size - i), term(i), zero);
-    }
-    return xsimd::reduce_add(even + odd);
-}
-
-Batch<double> weights_at(const Sample& sample, Index i) {
-    return sample.weights ? load(sample.weights + i) : Batch<double>(1);
-}
-
 double count_rows(const Sample& sample) {
     if (!sample.shares) return static_cast<double>(sample.size);
     return sum_over(sample.size, [&](Index i) { return load(sample.shares + i); });
@@ -227,6 +207,16 @@ void summarise_children(const Problem& problem, const Node& parent, Node& left, 
         weigh_classes(larger.sample, problem.targets.outputs, parent.active, weights);
     }
     summarise_classes(problem, parent.active, weights, larger);
+}
+
+bool has_lone_count(const Problem& problem, const Node& node) {
+    const Targets& targets = problem.targets;
+    return std::any_of(node.active.begin(), node.active.end(), [&](Index target) {
+        Index positives = 0;
+        for (Index i = 0; i < node.sample.size && positives < 2; ++i)
+            positives += targets.values[node.sample.rows[i] * targets.width + target] > 0;
+        return positives == 1;
+    });
 }
 
 void write_value(const Problem& problem, const Node& node, double* value) {

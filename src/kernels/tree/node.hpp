@@ -28,6 +28,26 @@ struct Sample {
     double weight(Index i) const { return weights ? weights[i] : 1; }
 };
 
+// The sum of term(i) over the positions of a sample, a vector of them at a time.
+template <class Term>
+double sum_over(Index size, Term term) {
+    const Batch<double> zero(0);
+    Batch<double> even = zero, odd = zero;
+    Index i = 0;
+    for (; i + 2 * lanes<double> <= size; i += 2 * lanes<double>) {
+        even += term(i);
+        odd += term(i + lanes<double>);
+    }
+    for (; i < size; i += lanes<double>) {
+        even += xsimd::select(lane_numbers<double>() < static_cast<double>(size - i), term(i), zero);
+    }
+    return xsimd::reduce_add(even + odd);
+}
+
+inline Batch<double> weights_at(const Sample& sample, Index i) {
+    return sample.weights ? load(sample.weights + i) : Batch<double>(1);
+}
+
 // Holds the samples of a node and all its descendants, in two halves. The children of a node take
 // its positions in the other half, the left child first.
 class SampleStore {
@@ -112,6 +132,9 @@ struct Node {
 // Set the channels, centre and impurity of nodes that have their samples.
 void summarise_root(const Problem& problem, Node& root);
 void summarise_children(const Problem& problem, const Node& parent, Node& left, Node& right, Buffer<double>& scratch);
+
+// Whether some target is positive in just one row. Every split would then leave it a side of zeros.
+bool has_lone_count(const Problem& problem, const Node& node);
 
 // Writes what a node predicts to `value`, which holds zeros.
 void write_value(const Problem& problem, const Node& node, double* value);

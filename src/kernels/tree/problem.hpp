@@ -22,6 +22,7 @@ struct Problem {
     double total_weight = 0;
 
     bool classifies() const { return !targets.labels.empty(); }
+    Index outputs() const { return classifies() ? targets.outputs : targets.width; }
     bool sums_are_exact() const { return classifies() && !counts_rows; }
     bool draws_columns() const { return options.max_features < ranks->x.cols(); }
     bool uses_medians() const { return options.criterion == Criterion::absolute_error; }

@@ -1,4 +1,4 @@
-// One random cut in each of a few columns, with a lane for each.
+// One random cut in each of a few columns, with a lane for each, or for each row if the column is alone.
 //
 // A cut is uniform between the least and greatest of the node's values, and missing values take a
 // random side. A categorical column's levels first get random values, so its cut is a random subset.
@@ -23,6 +23,7 @@ class RandomCuts {
     void draw(const Node& node, Span<const std::int32_t> columns, StoredRows stored);
 
     bool varies(Index lane) const { return varies_ >> lane & 1; }
+    bool any_varies() const { return varies_ != 0; }
     double threshold(Index lane) const { return thresholds_[lane]; }
     bool missing_goes_left(Index lane) const { return missing_left_ >> lane & 1; }
 
@@ -34,7 +35,9 @@ class RandomCuts {
 
   private:
     Index size() const { return stored_.values ? stored_.rows.size() : node_->sample.size; }
+    Index rows_a_tile() const;
     void read(Range part);
+    void sum_lone_left_side(Lanes* left) const;
     template <class Visit>
     void for_each_row(Visit visit);
 

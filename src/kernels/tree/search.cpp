@@ -13,6 +13,8 @@ constexpr Index fewest_chunks_to_bound = 12;
 constexpr Index numbers_a_chunk = 2 * entries_a_chunk;
 // Passing over a sparse column's value costs about this much less than looking up a row's.
 constexpr Index stored_values_a_lookup = 16;
+// A tally passes over the rows once an output. From this many, it pays to pick out fewer rows first.
+constexpr Index fewest_outputs_for_flags = 4;
 // Sparse columns are many and short, so each is fetched while this many before it are searched.
 constexpr Index columns_ahead = 4;
 // About a millisecond of work.
@@ -79,6 +81,9 @@ void Searcher::search(Context& context, Node& node, Range part, Split& best) {
             case Way::sparse:
                 search_sparse(order);
                 break;
+            case Way::flags:
+                search_flags(order);
+                break;
             case Way::unranked:
                 search_unranked(order);
                 break;
@@ -121,6 +126,7 @@ XSIMD_INLINE Searcher::Way Searcher::way_for(Index order) const {
     if (node_->has_table() && column.is_packed()) return Way::own_table;
     if (node_->has_lists && column.list != none) return Way::list;
     if (problem_.uses_medians()) return Way::sorting;
+    if (column.levels == 2 && !column.categorical && problem_.outputs() >= fewest_outputs_for_flags) return Way::flags;
     if (column.is_packed() && has_few_levels(column)) return Way::by_rank;
     return rows <= most_rows_to_compare ? Way::small : Way::sorting;
 }

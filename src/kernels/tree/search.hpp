@@ -6,9 +6,10 @@
 //   - it has few levels for so many rows, and the rows are tallied by rank;
 //   - the node is small, and a row's slot is the number of rows with a lower rank;
 //   - it is sparse, and its stored values are tallied with one more slot for all the zeros;
+//   - it has two values and there are several outputs, so the commoner is treated as those zeros;
 //   - it has no ranks, and the node sorts its values into a list.
 //
-// Random cuts and absolute error need no table. They are in search_rows.cpp, where the last two ways begin.
+// Random cuts and absolute error need no table. They are in search_rows.cpp, where the last three ways begin.
 #pragma once
 
 #include <vector>
@@ -35,7 +36,7 @@ class Searcher {
     void search(Context& context, Node& node, Range part, Split& best);
 
   private:
-    enum class Way { own_table, list, by_rank, sparse, small, sorting, unranked, random_cut };
+    enum class Way { own_table, list, by_rank, sparse, flags, small, sorting, unranked, random_cut };
 
     // Columns that wait to be searched together, by their order in the node.
     struct Waiting {
@@ -62,7 +63,9 @@ class Searcher {
     bool search_ranked_rows(Index order, const Column& column, Span<const RankedRow> sorted);
 
     void search_sparse(Index order);
+    void search_unranked_stored(Index order, Span<const StoredValue> stored);
     void search_stored(Index order, const Column& column, StoredRows stored);
+    void search_flags(Index order);
     void search_unranked(Index order);
     void search_at_random(Waiting& waiting, StoredRows stored = {});
     void search_levels_by_medians(Index order, Span<const Entry> list);

@@ -1,4 +1,4 @@
-// The searches that work on a node's rows themselves: stored or unranked values, random cuts and medians.
+// The searches that work on a node's rows themselves: stored or unranked values, flags, random cuts and medians.
 #include "tree/search.hpp"
 
 namespace brisk::tree {
@@ -24,10 +24,14 @@ void Searcher::search_sparse(Index order) {
     if (count == 0) return mark_barren(order);
     if (!ranks.are_spared())
         return search_stored(order, ranks.columns[number], {{ranked_.data(), count}, ranks.values_of(number)});
+    search_unranked_stored(order, {stored_.data(), count});
+}
+
+void Searcher::search_unranked_stored(Index order, Span<const StoredValue> stored) {
     ranked_.make_room(node_->sample.size);
     values_.make_room(node_->sample.size + 1);
-    const Column column = sorter_.rank_stored({stored_.data(), count}, ranked_.data(), values_.data());
-    search_stored(order, column, {{ranked_.data(), count}, values_.data()});
+    const Column column = sorter_.rank_stored(stored, ranked_.data(), values_.data());
+    search_stored(order, column, {{ranked_.data(), stored.size()}, values_.data()});
 }
 
 void Searcher::search_stored(Index order, const Column& column, StoredRows stored) {
@@ -40,6 +44,24 @@ void Searcher::search_stored(Index order, const Column& column, StoredRows store
     }
 }
 
+// The rows with the commoner of two values are left out, as a sparse column's zeros are.
+void Searcher::search_flags(Index order) {
+    const Index size = node_->sample.size;
+    ranks_.make_room(size);
+    ranked_.make_room(size);
+    problem_.ranks->gather(node_->columns[order], {node_->sample.rows, size}, ranks_.data());
+    Column column;
+    column.has_missing = column_at(order).has_missing;
+    column.zero_rank = 2 * std::count(ranks_.data(), ranks_.data() + size, 1) > size;
+    Index count = 0;
+    for (Row i = 0; i < size; ++i) {
+        ranked_[count] = {ranks_[i], i};
+        count += ranks_[i] != column.zero_rank;
+    }
+    if (count == 0) return mark_barren(order);
+    search_ranked_rows(order, column, {ranked_.data(), count});
+}
+
 void Searcher::search_unranked(Index order) {
     const Index size = node_->sample.size;
     values_.make_room(size);
@@ -48,6 +70,16 @@ void Searcher::search_unranked(Index order) {
     const double* values = values_.data();
     problem_.ranks->read(node_->columns[order], {node_->sample.rows, size}, values_.data());
     if (std::count(values, values + size, values[0]) == size) return mark_barren(order);
+    // Zeros need no sorting, and a dense table of dummies or counts holds little else.
+    if (!problem_.uses_medians() && 2 * std::count(values, values + size, 0.0) > size) {
+        stored_.make_room(size);
+        Index count = 0;
+        for (Row i = 0; i < size; ++i) {
+            stored_[count] = {values[i], i, 0};
+            count += values[i] != 0;
+        }
+        return search_unranked_stored(order, {stored_.data(), count});
+    }
     sorter_.sort(values, list);
     const Index last_left = search_list(order, list, std::isnan(values[position_of(list[0])]));
     if (last_left != none) best_->cut = values[last_left];
@@ -60,7 +92,7 @@ void Searcher::search_at_random(Waiting& waiting, StoredRows stored) {
     cuts_.draw(*node_, {columns, count}, stored);
 
     double scores[3][lanes<double>];  // for each direction
-    if (!problem_.uses_medians()) {
+    if (cuts_.any_varies() && !problem_.uses_medians()) {
         Lanes* left = sums_.data();
         cuts_.sum_left_sides(left);
         const int widest = !problem_.options.monotonic.empty();
