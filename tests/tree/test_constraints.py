@@ -1,7 +1,10 @@
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from scipy import sparse
 
+from brisklearn.ensemble import RandomForestRegressor
 from brisklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 
@@ -47,3 +50,16 @@ def test_a_column_that_no_split_may_use_at_the_root_is_still_tried_below():
 def test_constraints_with_no_meaning_are_refused(options, y, message):
     with pytest.raises(ValueError, match=message):
         DecisionTreeClassifier(**options).fit([[0, 1], [1, 2], [2, 3]], y)
+
+
+@pytest.mark.parametrize("model", [DecisionTreeRegressor(), RandomForestRegressor(2, bootstrap=False)], ids=type)
+@pytest.mark.parametrize(
+    "frame",
+    [pd.DataFrame, pl.DataFrame, lambda columns: pd.DataFrame(columns, dtype="category")],
+    ids=["pandas", "polars", "category"],
+)
+def test_a_constraint_orders_a_frames_booleans(frame, model):
+    X, y = frame({"garden": [False, True, False, True], "town": list("aabb")}), [0, 1, 20, 10]
+    assert model.set_params(monotonic_cst=[1, 0]).fit(X, y).predict(X).tolist() == [0, 1, 15, 15]
+    with pytest.raises(ValueError, match="Column 'town'"):
+        model.set_params(monotonic_cst=[0, 1]).fit(X, y)

@@ -240,3 +240,9 @@ def test_a_column_of_identifiers_is_not_learnt_by_heart_unless_it_is_marked(fram
     assert (model.categories_[0].tolist(), model.tree_.feature[0]) == (["unknown"], 1)
     assert model.set_params(categorical_features=["name"]).fit(X, y).tree_.feature[0] == 0
     assert DecisionTreeClassifier().fit(X[22:], y[22:]).score(X[22:], y[22:]) == 1
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_identifiers_are_recognised_among_gaps_and_a_placeholder(frame):
+    X = frame({"name": [None] * 150 + ["unknown"] * 150 + [f"row {k}" for k in range(100)]})
+    assert DecisionTreeClassifier().fit(X, np.arange(400) % 2).categories_[0].tolist() == ["unknown"]

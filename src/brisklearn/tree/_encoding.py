@@ -44,9 +44,12 @@ def training_table(estimator: BaseEstimator, X: MatrixLike) -> Matrix:
     columns, matrix = _split(X)
     record_columns(estimator, X, len(columns))
     flags = _marked_columns(estimator, marks if is_marked else [])
+    # A constraint gives a column an order, so booleans and categories of numbers are then numbers.
+    directions = getattr(estimator, "monotonic_cst", None)
+    ordered = set() if directions is None else set(np.flatnonzero(directions).tolist())
     for j, column in enumerate(columns):
         with _naming_column(estimator, j):
-            if flags[j] or (is_frame(X) and column.is_categorical()):
+            if flags[j] or (is_frame(X) and j not in ordered and column.is_categorical()):
                 distinct, positions = column.distinct()
                 estimator.categories_[j] = _sorted_levels(distinct if flags[j] else _learnable(distinct, positions))
                 flags[j] = True
@@ -123,11 +126,13 @@ def _learnable(distinct: list[Any], positions: NDArray[Any]) -> list[Any]:
     """Drop the rare levels of a column like an identifier's, on which a tree would learn the rows by heart.
 
     The share of rows that are alone in their level estimates how many new rows will have a new level (Good, 1953).
+    Gaps and the commonest level, which may stand for them, are left out of that share.
     """
     if len(distinct) <= _MOST_LEVELS_TO_TRUST:
         return distinct
     counts = np.bincount(positions[positions >= 0], minlength=len(distinct))
-    if 2 * np.count_nonzero(counts == 1) <= len(positions):
+    counts[[k for k in np.flatnonzero(counts > 1).tolist() if is_missing(distinct[k])]] = 0
+    if 2 * np.count_nonzero(counts == 1) <= counts.sum() - counts.max():
         return distinct
     return [distinct[k] for k in np.flatnonzero(counts >= _LEAST_ROWS_A_LEVEL)]
 
