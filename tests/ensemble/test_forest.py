@@ -261,3 +261,10 @@ def test_scikit_learn_bags_our_other_estimators():
 def test_options_that_cannot_be_met_are_rejected(options, message):
     with pytest.raises(ValueError, match=message):
         RandomForestRegressor(**options).fit(*regression())
+
+
+def test_three_neighbouring_copies_of_a_column_share_its_importance():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 10))[:, [0, 0, *range(10)]]
+    forest = RandomForestRegressor(300, max_depth=3, random_state=0).fit(X, X[:, 0])
+    assert_allclose(forest.feature_importances_[:3], 1 / 3, atol=0.07)

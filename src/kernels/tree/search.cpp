@@ -347,7 +347,7 @@ bool Searcher::accept(Index order, const ThresholdScan& scan) {
 // No score counts as more than perfect, so stopping at a perfect one cannot change the result.
 bool Searcher::accept(Index order, double score) {
     score = std::min(score, scorer_->perfect_score());
-    const Index turn = turns_.of(order, node_->columns[order]);
+    const Index turn = turns_.of(order, node_->columns[order], score == scorer_->perfect_score());
     if (!(score > forbidden) || !best_->loses_to(score, turn)) return false;
     best_->score = score;
     best_->turn = turn;

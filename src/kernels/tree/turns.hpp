@@ -9,6 +9,9 @@ namespace brisk::tree {
 // Columns take turns as the node lists them, unless ties are random and the list simply rises. Turns
 // then go round from a random column in a random direction, so either of any two is as likely to be
 // first. They follow the columns' numbers, because which barren ones are still listed may vary.
+//
+// Going round slights the middle one of three neighbours. Only a perfect split, which ends the search,
+// needs turns to be the order of that search, so other ties are settled by a lot for each column.
 class Turns {
   public:
     Turns() = default;
@@ -18,11 +21,13 @@ class Turns {
         circle_ = problem.ranks->x.cols();
         origin_ = random.below(circle_);
         step_ = 2 * random.below(2) - 1;
+        lots_ = random.next();
     }
 
     // The turn of a column, which is at `order` in the node's list.
-    Index of(Index order, Index column) const {
+    Index of(Index order, Index column, bool is_perfect) const {
         if (circle_ == 0) return order;
+        if (!is_perfect) return static_cast<Index>(scramble(lots_ + column) >> 1);
         const Index distance = step_ * (column - origin_);
         return distance < 0 ? distance + circle_ : distance;
     }
@@ -46,6 +51,7 @@ class Turns {
     Index circle_ = 0;  // the number of columns, if turns go round them
     Index origin_ = 0;
     Index step_ = 1;
+    std::uint64_t lots_ = 0;
 };
 
 }  // namespace brisk::tree
