@@ -108,11 +108,12 @@ def test_affine_map_takes_sparse_columns(rows, depth, cols, dtype, centred):
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array, sparse.csc_array])
 @pytest.mark.parametrize(("rows", "depth"), [(3, 40), (200, 3)])
-def test_affine_map_names_the_place_of_an_infinity(form, rows, depth):
+@pytest.mark.parametrize("cols", [1, 3])
+def test_affine_map_names_the_place_of_an_infinity(form, rows, depth, cols):
     X = np.ones((rows, depth))
     X[2, 1] = np.inf
     with pytest.raises(ValueError, match="infinity at row 2, column 1"):
-        linalg.affine_map(native_call(None), form(X), np.zeros((1, depth)).T)
+        linalg.affine_map(native_call(None), form(X), np.zeros((cols, depth)).T)
 
 
 def test_affine_map_of_sparse_columns_has_the_same_bits_on_any_threads():

@@ -37,7 +37,7 @@ std::vector<double> shift_for(Index cols, bool sparse, Span<const double> centre
     require(!b.is_sparse() && b.rows() == cols && (centre.empty() || centre.size() == cols) &&
                 (offset.empty() || offset.size() == b.cols()),
             "The model's arrays do not fit each other or the ", cols, " columns of X.");
-    std::vector<double> shift(b.cols());
+    std::vector<double> shift(padded<double>(b.cols()));
     std::copy(offset.begin(), offset.end(), shift.begin());
     if (!sparse) return shift;
     b.visit_dense([&](auto form) {
@@ -75,6 +75,27 @@ bool write_results(Dense<Sum> products, const std::vector<double>& shift, Dense<
         }
     }
     return spoilt == 0;
+}
+
+// The same for rows of products that are padded to whole vectors, and a `shift` that is too. Each row's last
+// vector runs on into the next rows, which are written after it, so those near the end are left to the above.
+template <class T>
+bool write_padded_results(Dense<T> products, const std::vector<double>& shift, Dense<T> out) {
+    const bool packed = out.col_stride == 1 && out.row_stride == out.cols && out.cols > 1;
+    const Index overrun = ceil_div(padded<double>(out.cols) - out.cols, out.cols);
+    const Index rows = packed ? std::max<Index>(out.rows - overrun, 0) : 0;
+    Mask<double> spoilt(false);
+    for (Index i = 0; i < rows; ++i) {
+        const T* const sums = products.row(i);
+        T* const results = out.row(i);
+        for (Index j = 0; j < out.cols; j += lanes<double>) {
+            const Batch<double> values = load_as<double>(sums + j) + load(&shift[j]);
+            values.store_unaligned(results + j);
+            spoilt = spoilt | isnan(values - values);
+        }
+    }
+    const Range rest{rows, out.rows};
+    return write_results(products.row_slice(rest), shift, out.row_slice(rest)) && none(spoilt);
 }
 
 // The products of some rows with the laid out `factor`.
@@ -161,7 +182,7 @@ bool map_blocks(Context& context, const Matrix& x, Span<const double> centre, co
                for (Index i = chunk.begin; i < chunk.end; i += block_rows) {
                    const Range rows{i, std::min(i + block_rows, chunk.end)};
                    const Dense<T> products = multiply_block(x, rows, centre, factor, b.cols() == 1, scratch[worker]);
-                   spoilt_blocks += !write_results(products, shift, out.row_slice(rows));
+                   spoilt_blocks += !write_padded_results(products, shift, out.row_slice(rows));
                }
                return spoilt_blocks;
            });
