@@ -49,12 +49,14 @@ def test_pieces_are_linked_at_their_nearest_rows(options):
 
 
 @pytest.mark.kernel
-def test_single_linkage_makes_scikit_learns_clusters():
+@pytest.mark.parametrize("count", [9, 120])
+def test_single_linkage_makes_scikit_learns_clusters(count):
     ours, theirs = (
-        kind(9, linkage="single", connectivity=GRAPH)
+        kind(count, linkage="single", connectivity=GRAPH)
         for kind in (AgglomerativeClustering, peer.AgglomerativeClustering)
     )
     assert adjusted_rand_score(ours.fit_predict(X), theirs.fit_predict(X)) == 1
+    assert ours.children_.shape == theirs.children_.shape
 
 
 @pytest.mark.kernel

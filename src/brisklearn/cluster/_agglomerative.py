@@ -139,7 +139,7 @@ class AgglomerativeClustering(ClusterMixin, Estimator):
 
     def _stops_early(self, rows: int) -> bool:
         """Say whether scikit-learn would leave out the last merges, and so number the clusters in another way."""
-        if self.connectivity is None or self.n_clusters is None:
+        if self.connectivity is None or self.n_clusters is None or self.linkage == "single":
             return False
         if self.compute_full_tree == "auto":
             return self.n_clusters >= max(100, rows / 50)
