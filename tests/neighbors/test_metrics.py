@@ -82,9 +82,24 @@ def manhattan(a, b):
 
 def test_a_function_that_is_a_true_metric_is_spared_most_pairs():
     X, calls = normal(150, 2).round(1), []
-    assert_searches_by(partial(cdist, metric="cityblock"), X, normal(9, 2, 1), metric=manhattan, algorithm="ball_tree")
-    NearestNeighbors(metric=lambda a, b: calls.append(1) or manhattan(a, b), algorithm="ball_tree").fit(X).kneighbors()
+    assert_searches_by(partial(cdist, metric="cityblock"), X, normal(9, 2, 1), metric=manhattan)
+    NearestNeighbors(metric=lambda a, b: calls.append(1) or manhattan(a, b)).fit(X).kneighbors()
     assert len(calls) < 150**2 / 4
+
+
+def squared(a, b):
+    return (a - b) @ (a - b)
+
+
+def shortcut(a, b):
+    """A true metric among rows that end in 0, which the training rows do."""
+    return manhattan(a[:-1], b[:-1]) ** (2 if a[-1] or b[-1] else 1)
+
+
+@pytest.mark.parametrize("metric", [squared, shortcut])
+def test_a_function_that_breaks_the_triangle_inequality_is_called_for_every_pair(metric):
+    X, queries = normal(130, 3) * [1, 1, 0], normal(5, 3, 1)
+    assert_searches_by(partial(cdist, metric=metric), X, queries, metric=metric)
 
 
 @pytest.mark.parametrize("metric", ["seuclidean", "mahalanobis"])
@@ -93,6 +108,29 @@ def test_variances_default_to_those_of_the_training_rows_at_any_offset_and_scale
     distances, _ = NearestNeighbors(metric=metric).fit((X + 1e6) * np.logspace(-8, 8, 5)).kneighbors()
     given = {"V": X.var(axis=0, ddof=1)} if metric == "seuclidean" else {"VI": np.linalg.inv(np.cov(X.T))}
     np.testing.assert_allclose(distances, np.sort(cdist(X, X, metric, **given))[:, 1:6], rtol=1e-7)
+
+
+def test_a_semi_definite_precision_ignores_the_directions_that_it_lacks():
+    params = {"VI": np.diag(WEIGHTS)}
+    distances = partial(cdist, metric="mahalanobis", **params)
+    assert_searches_by(distances, normal(40), normal(9, seed=1), metric="mahalanobis", metric_params=params)
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_variances_and_images_that_overflow_are_refused():
+    with pytest.raises(ValueError, match="finite, positive"):
+        NearestNeighbors(metric="seuclidean").fit(normal(9) * 1e200)
+    model = NearestNeighbors(metric="seuclidean", metric_params={"V": np.full(5, 1e-300)}, algorithm="brute")
+    with pytest.raises(ValueError, match="too large"):
+        model.fit(np.vstack([normal(9), np.full(5, 1e200)])).kneighbors(normal(1))
+
+
+def test_a_model_whose_weights_do_not_fit_its_rows_is_refused():
+    model = NearestNeighbors(metric="seuclidean", algorithm="brute").fit(normal(9))
+    model._fit_X = normal(9, 40)
+    for queries in (None, normal(1)):
+        with pytest.raises(ValueError, match=r"columns|do not fit"):
+            model.kneighbors(queries)
 
 
 @pytest.mark.parametrize("metric", ["seuclidean", "mahalanobis", "correlation"])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +12,8 @@ from sklearn.metrics import DistanceMetric
 from brisklearn._base import parameters as rules
 from brisklearn._base.types import Float64Array, FloatArray
 from brisklearn._native import neighbors as kernels
+from brisklearn._native.core import Call
+from brisklearn._native.linalg import affine_map
 
 MetricLike: TypeAlias = "str | Callable[..., float] | DistanceMetric"
 
@@ -35,6 +38,9 @@ _MEASURED_AS = {
 }
 _PARAMETERS = {"minkowski": {"p", "w"}, "seuclidean": {"V"}, "mahalanobis": {"VI", "V"}}
 
+# How the kernels are told to take each row's own mean from it.
+_ABOUT_OWN_MEAN = np.empty(0), np.empty(0)
+
 # Rows enough for their median to lie among the rest.
 _CENTRE_ROWS = 31
 # An eigenvalue this far below zero, as a share of the greatest, is more than the rounding of an inverse.
@@ -47,6 +53,7 @@ METRIC = (
 )
 METRIC_PARAMS = rules.NONE | rules.instance_of(dict, "a dict")
 POWER = rules.real(0, ends="(]")
+BOUNDED_METRICS = ("euclidean", "cosine", "manhattan")  # those that the kernels bound by matrix products
 SPARSE_METRICS = ("euclidean", "sqeuclidean", "cosine", "manhattan", "precomputed")
 
 
@@ -84,33 +91,36 @@ def linear_map(metric: str, params: dict[str, Any], X: FloatArray) -> LinearMap 
         factor = np.where(weights > 0, weights ** (1 / params["p"]), 0)
     elif metric == "seuclidean":
         variances = _parameter(params, "V", X.shape[1:]) if params else X.var(axis=0, ddof=1, dtype=np.float64)
-        if not variances.min() > 0:
-            raise ValueError(f"'seuclidean' divides by variances, but column {variances.argmin()}'s is not positive.")
+        if not (usable := (variances > 0) & (variances < np.inf)).all():
+            raise ValueError(
+                f"'seuclidean' needs finite, positive variances, but column {usable.argmin()}'s is not."
+            )
         factor = variances**-0.5
     elif metric == "mahalanobis":
-        factor = _root(_precision(params, X))
+        factor = np.ascontiguousarray(_root(_precision(params, X)))  # so that one row is rounded as many are
     else:
         return None
-    return np.median(X[:: 1 + len(X) // _CENTRE_ROWS], axis=0).astype(np.float64), factor
+    sample = np.sort(X[:: 1 + len(X) // _CENTRE_ROWS], axis=0)
+    return sample[len(sample) // 2].astype(np.float64), factor
 
 
-def has_images(metric: str, linear: LinearMap | None) -> bool:
+def has_images(metric: object, linear: LinearMap | None) -> bool:
     return linear is not None or metric in ("correlation", "haversine")
 
 
-def images(metric: str, linear: LinearMap | None, X: FloatArray) -> Float64Array:
-    """Return the rows between which the kernels' metric is measured."""
-    if linear is not None:
-        centre, factor = linear
-        centred = np.subtract(X, centre, order="C")
-        # Unlike BLAS, einsum rounds a row in the same way whatever rows come with it, so copies stay at 0.
-        return np.asarray(centred * factor if factor.ndim == 1 else np.einsum("ij,jk->ik", centred, factor))
+def row_map(metric: str, linear: LinearMap | None) -> LinearMap | None:
+    """Return the map to the images, if it is one that the kernels can apply as they read a row."""
     if metric == "correlation":
-        shifted = np.subtract(X, X[:, :1], dtype=np.float64, order="C")  # a constant row becomes exactly zero
-        shifted -= shifted.mean(axis=1, keepdims=True)
-        return np.asarray(shifted)
-    if X.shape[1] != 2:
-        raise ValueError(f"'haversine' needs 2 columns, latitude and longitude in radians, but X has {X.shape[1]}.")
+        return _ABOUT_OWN_MEAN
+    return linear if linear is not None and linear[1].ndim == 1 else None
+
+
+def images(call: Call, metric: str, linear: LinearMap | None, X: FloatArray) -> FloatArray:
+    """Return the rows between which the kernels' metric is measured. Copies of a row have the same image."""
+    if (simple := row_map(metric, linear)) is not None:
+        return kernels.images(call, X, simple)
+    if linear is not None:
+        return affine_map(call, X, linear[1], None, linear[0])
     cosines, sines = np.cos(X.T, dtype=np.float64), np.sin(X.T, dtype=np.float64)
     return np.column_stack([cosines[0] * cosines[1], cosines[0] * sines[1], sines[0]])  # on the unit sphere
 
@@ -149,9 +159,12 @@ def _precision(params: dict[str, Any], X: FloatArray) -> Float64Array:
 
 def _root(precision: Float64Array) -> Float64Array:
     """Return R such that R R' is the symmetric part of `precision`, found as if all columns had the same units."""
+    symmetric = (precision + precision.T) / 2
+    with suppress(np.linalg.LinAlgError):
+        return np.asarray(np.linalg.cholesky(symmetric), np.float64)
     units = np.sqrt(np.abs(precision.diagonal()))
     units[units == 0] = 1
-    values, vectors = linalg.eigh((precision + precision.T) / 2 / units / units[:, None])
+    values, vectors = linalg.eigh(symmetric / units / units[:, None])
     if values[0] < -_MOST_NEGATIVE_SHARE * values[-1]:
         raise ValueError("'mahalanobis' needs an inverse covariance that is positive semi-definite.")
     return np.asarray(units[:, None] * vectors * np.sqrt(np.maximum(values, 0)))

@@ -82,17 +82,13 @@ class NeighborSearch(KNeighborsMixin, Estimator):
         k, (count, columns) = self.n_neighbors or 1, references.rows.shape
         likely_to_pay = columns <= _MOST_EAGER_COLUMNS and 2 * k < count
         if likely_to_pay if self.algorithm == "auto" else self.algorithm != "brute":
-            references = references.with_tree(call, k)
-        if self.algorithm == "ball_tree":
-            references = references.with_pivots()
-        self.effective_metric_, self.effective_metric_params_, rows = references[:3]
-        self._linear_map, self._tree, self._pivots = references[3:]
-        self._images = None if rows is self._fit_X else rows
-        self.n_samples_fit_: int = rows.shape[0]
+            references = references.with_tree(call, k).with_pivots()
+        self.effective_metric_, self.effective_metric_params_ = metric, params
+        self._linear_map, self._tree, self._pivots = references.linear_map, references.tree, references.pivots
+        self.n_samples_fit_: int = count
 
     def _references(self, call: Call, queries: "Matrix | None", k: int) -> References:
-        rows = self._fit_X if self._images is None else self._images
-        metric, params = self.effective_metric_, self.effective_metric_params_
+        rows, metric, params = self._fit_X, self.effective_metric_, self.effective_metric_params_
         references = References(metric, params, rows, self._linear_map, self._tree, self._pivots)
         was_put_off = self.algorithm == "auto" and self._tree is None and rows.shape[1] > _MOST_EAGER_COLUMNS
         if was_put_off and (rows if queries is None else queries).shape[0] >= _LEAST_PLANTING_QUERIES:
@@ -101,7 +97,7 @@ class NeighborSearch(KNeighborsMixin, Estimator):
 
     def _migrate(self, state: dict[str, Any], version: int) -> None:
         if "_fit_X" in state:
-            state.update(_images=None, _linear_map=None, _pivots=None)
+            state.update(_linear_map=None, _pivots=None)
 
     def _k_nearest(self, X: MatrixLike, k: int | None = None) -> tuple[Int32Array, Float64Array]:
         queries = self._queries(X)

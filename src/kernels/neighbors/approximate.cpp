@@ -77,7 +77,7 @@ Neighbors nearest_approximately(Context& context, const Matrix& x, const Matrix&
         strips_of.push_back({first, static_cast<Index>(strips.size())});
     }
     const Index budget = most_shares * cells->probes * ceil_div(strips.size(), strips_of.size());
-    const std::unique_ptr<Space> space = make_space(context, x, metric, strips, x.rows());
+    const std::unique_ptr<Space> space = make_space(context, x, request, strips, x.rows());
     Answer answer(context, x.rows(), 1, request);
     PerWorker<BlockSearch> searches(context, [&] { return BlockSearch(context, *space, request); });
     parallel_for(context, blocks.size(), [&](Index block, int worker) {

@@ -124,7 +124,7 @@ Neighbors search_everywhere(Context& context, const Matrix& references, const Ma
     const std::vector<std::int32_t> numbers = all_rows(references.rows());
     std::vector<Rows> strips;
     append_pieces(numbers, strip_width, strips);
-    const std::unique_ptr<Space> space = make_space(context, references, request.metric, strips, rows.size());
+    const std::unique_ptr<Space> space = make_space(context, references, request, strips, rows.size());
 
     // Reading a reference costs about as much as bounding it for 16 queries.
     const double length = static_cast<double>(references.stored()) / static_cast<double>(references.rows());

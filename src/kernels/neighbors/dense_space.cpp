@@ -38,9 +38,10 @@ struct Staging {
 class DenseSpace final : public Space {
   public:
     // A single block of queries meets each strip once, so its scanner packs strips as it comes to them.
-    DenseSpace(Context& context, const Matrix& references, Metric metric, Span<const Rows> strips, Index queries)
-        : Space(metric, strips), context_(context), references_(references),
-          depth_(references.cols() + (metric == Metric::cosine)), share_(rounding_share(depth_)) {
+    DenseSpace(Context& context, const Matrix& references, const Request& request, Span<const Rows> strips,
+               Index queries)
+        : Space(request.metric, strips), context_(context), references_(references), map_(request.map),
+          depth_(references.cols() + (metric_ == Metric::cosine)), share_(rounding_share(depth_)) {
         choose_frame(queries > most_unbounded_queries ? frame_rows : 1);
         const bool many = queries > most_dense_block;
         if (many || queries * measured_a_query > references.rows()) {
@@ -67,7 +68,7 @@ class DenseSpace final : public Space {
 
     // Rows in the precision of exact keys. Under the cosine metric they are of unit length, and a
     // row of zeros becomes the unit vector along one more column.
-    void read(const Matrix& x, Rows rows, PaddedMatrix<double>& out) const {
+    void read(const Matrix& x, const RowMap* map, Rows rows, PaddedMatrix<double>& out) const {
         const Dense<double> target = out.view().row_slice({0, rows.size()});
         const auto is_gap = [](Index row, Index next) { return next != row + 1; };
         if (std::adjacent_find(rows.begin(), rows.end(), is_gap) == rows.end()) {
@@ -75,6 +76,7 @@ class DenseSpace final : public Space {
         } else {
             copy_rows(x, rows, target);
         }
+        if (map) map->apply(target.col_slice({0, x.cols()}));
         if (metric_ != Metric::cosine) return;
         for (Index i = 0; i < rows.size(); ++i) out(i, x.cols()) = normalise({out.row(i), x.cols()}) ? 0 : 1;
     }
@@ -106,7 +108,7 @@ class DenseSpace final : public Space {
         for (Index i = 0; i < sample_size; ++i)
             rows[i] = static_cast<std::int32_t>(i * references_.rows() / sample_size);
         PaddedMatrix<double> sample(sample_size, depth_);
-        read(references_, rows, sample);
+        read(references_, map_, rows, sample);
         centre_.resize(sample.stride());
         std::vector<Batch<double>> column(sample_size), greatest(sample_size, 0.0);
         for (Index j = 0; j < depth_; j += lanes<double>) {
@@ -129,7 +131,7 @@ class DenseSpace final : public Space {
     void pack(Rows rows, Staging& staging, PackedStrip& packed) const {
         for (Index first = 0; first < rows.size(); first += group_rows) {
             const Rows some = rows.slice({first, std::min(first + group_rows, rows.size())});
-            read(references_, some, staging.exact);
+            read(references_, map_, some, staging.exact);
             for (Index i = 0; i < some.size(); ++i) {
                 packed.own_keys[first + i] = to_frame(staging.exact.row(i), staging.rounded.row(first + i));
                 if (!(packed.own_keys[first + i] < least_clamped_key)) check_references();
@@ -153,6 +155,7 @@ class DenseSpace final : public Space {
 
     Context& context_;
     Matrix references_;
+    const RowMap* map_;
     mutable std::atomic<bool> checked_{false};
     std::tuple<Buffer<float>, Buffer<double>> contiguous_;
     const Index depth_;
@@ -192,7 +195,7 @@ class DenseScanner final : public Scanner {
             rounded_ = PaddedMatrix<float>(rows.size(), space_.depth_);
             picked_ = PaddedMatrix<float>(std::min(rows.size(), most_bounded_queries), space_.depth_);
         }
-        space_.read(queries, rows, exact_);
+        space_.read(queries, nullptr, rows, exact_);
         own_keys_.resize(rows.size());
         for (Index i = 0; i < rows.size(); ++i) own_keys_[i] = space_.to_frame(exact_.row(i), rounded_.row(i));
     }
@@ -229,14 +232,15 @@ class DenseScanner final : public Scanner {
     void measure(Index query, Rows references, double* distances) override {
         const double* const asked = exact_.row(query);
         const bool is_done = space_.references_.visit_dense([&](auto x) {
-            if (x.col_stride != 1 || x.cols < lanes<double> || space_.metric_ == Metric::cosine) return false;
+            if (x.col_stride != 1 || x.cols < lanes<double> || space_.metric_ == Metric::cosine || space_.map_)
+                return false;
             for (const Index row : references) prefetch(x.row(row));
             for (Index i = 0; i < references.size(); ++i) distances[i] = between(asked, x.row(references[i]));
             return true;
         });
         for (Index first = 0; !is_done && first < references.size(); first += group_rows) {
             const Rows some = references.slice({first, std::min(first + group_rows, references.size())});
-            space_.read(space_.references_, some, measured_);
+            space_.read(space_.references_, space_.map_, some, measured_);
             for (Index i = 0; i < some.size(); ++i) distances[first + i] = between(asked, measured_.row(i));
         }
     }
@@ -287,9 +291,9 @@ std::unique_ptr<Scanner> DenseSpace::scanner() const { return std::make_unique<D
 
 }  // namespace
 
-std::unique_ptr<Space> dense_space(Context& context, const Matrix& references, Metric metric, Span<const Rows> strips,
-                                   Index queries) {
-    return std::make_unique<DenseSpace>(context, references, metric, strips, queries);
+std::unique_ptr<Space> dense_space(Context& context, const Matrix& references, const Request& request,
+                                   Span<const Rows> strips, Index queries) {
+    return std::make_unique<DenseSpace>(context, references, request, strips, queries);
 }
 
 }  // namespace brisk::neighbors

@@ -5,6 +5,7 @@ kernel_sources += files(
   'dense_space.cpp',
   'kd_plant.cpp',
   'kd_search.cpp',
+  'row_map.cpp',
   'search.cpp',
   'selection.cpp',
   'shortlist.cpp',

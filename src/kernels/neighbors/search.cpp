@@ -36,13 +36,17 @@ Neighbors search_precomputed(Context& context, const Matrix& distances, const Re
 Neighbors search(Context& context, const Matrix& references, Span<const double> tree, const Matrix& queries,
                  const Request& request) {
     require(references.rows() > 0 && queries.rows() > 0, "A search needs references and queries.");
-    require(queries.cols() == references.cols(), "The queries have ", queries.cols(), " columns, not ",
-            references.cols(), ".");
     require(!request.by_radius() || request.radii.size() == 1 || request.radii.size() == queries.rows(), "There are ",
             request.radii.size(), " radii for ", queries.rows(), " queries.");
     require_searchable(request.metric == Metric::precomputed ? queries.cols() : references.rows(), request);
     if (request.metric == Metric::precomputed) return search_precomputed(context, queries, request);
     if (!tree.empty()) return search_tree(context, tree, references.rows(), queries, request);
+    require(queries.cols() == references.cols(), "The queries have ", queries.cols(), " columns, not ",
+            references.cols(), ".");
+    if (request.map) {
+        require(has_bounds(request.metric), "This metric needs the images themselves.");
+        request.map->require_fits(references);
+    }
     if (!has_bounds(request.metric)) return search_termwise(context, references, queries, request);
     require(queries.is_sparse() || !references.is_sparse(), "Sparse references need sparse queries.");
     require_finite(context, queries);

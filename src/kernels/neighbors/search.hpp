@@ -8,6 +8,7 @@
 #include "core/context.hpp"
 #include "core/errors.hpp"
 #include "core/matrix.hpp"
+#include "neighbors/row_map.hpp"
 
 namespace brisk::neighbors {
 
@@ -44,6 +45,7 @@ struct Request {
     Self self = Self::included;
     double power = 2;               // of `minkowski`
     Span<const double> radii = {};  // if k is `all`: one for each query, or one for all
+    const RowMap* map = nullptr;    // if set, the references stand for their images, and the queries are images
 
     bool by_radius() const { return k == all; }
     double radius(Index query) const {

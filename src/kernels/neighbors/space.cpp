@@ -16,11 +16,11 @@ void Space::choose_scale(std::vector<double> magnitudes) {
     unit_ = 1 / scale_;
 }
 
-std::unique_ptr<Space> make_space(Context& context, const Matrix& references, Metric metric, Span<const Rows> strips,
-                                  Index queries) {
-    if (!references.is_sparse()) return dense_space(context, references, metric, strips, queries);
+std::unique_ptr<Space> make_space(Context& context, const Matrix& references, const Request& request,
+                                  Span<const Rows> strips, Index queries) {
+    if (!references.is_sparse()) return dense_space(context, references, request, strips, queries);
     require_finite(context, references);
-    return sparse_space(references, metric, strips);
+    return sparse_space(references, request.metric, strips);
 }
 
 std::vector<std::int32_t> spread_rows(Index rows, Index count) {

@@ -111,10 +111,10 @@ class Space {
 
 // `queries` is how many will be asked, which decides how much preparation pays. NaN and infinity in the
 // references are rejected, here or when a scanner meets them.
-std::unique_ptr<Space> make_space(Context& context, const Matrix& references, Metric metric, Span<const Rows> strips,
-                                  Index queries);
-std::unique_ptr<Space> dense_space(Context& context, const Matrix& references, Metric metric, Span<const Rows> strips,
-                                   Index queries);
+std::unique_ptr<Space> make_space(Context& context, const Matrix& references, const Request& request,
+                                  Span<const Rows> strips, Index queries);
+std::unique_ptr<Space> dense_space(Context& context, const Matrix& references, const Request& request,
+                                   Span<const Rows> strips, Index queries);
 std::unique_ptr<Space> sparse_space(const Matrix& references, Metric metric, Span<const Rows> strips);
 
 // `count` row numbers spread evenly over `rows`, or all of them if they are fewer.
