@@ -66,7 +66,7 @@ CONNECTED = replace(
     sizes=(2000,),
     contenders=[
         *(calling(library, partial(along_graph, library)) for library in (OURS, "sklearn")),
-        calling(REFERENCE, lambda data: reference.ward_along(data.X, (data.graph + data.graph.T).toarray() > 0)),
+        calling(REFERENCE, lambda data: reference.greedy_linkage(data.X, (data.graph + data.graph.T).toarray() > 0)),
     ],
 )
 

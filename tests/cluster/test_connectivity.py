@@ -73,7 +73,7 @@ def test_a_complete_graph_constrains_nothing(method, scale):
 def test_the_reference_agrees():
     model, expected = (
         AgglomerativeClustering(connectivity=GRAPH).fit(X),
-        reference.ward_along(X, (GRAPH + GRAPH.T).toarray() > 0),
+        reference.greedy_linkage(X, (GRAPH + GRAPH.T).toarray() > 0),
     )
     np.testing.assert_array_equal(model.children_, expected[:, :2])
     np.testing.assert_allclose(model.distances_, expected[:, 2])

@@ -11,7 +11,7 @@ from brisklearn.cluster import _linkage, linkage
 from brisklearn.reference import cluster as reference
 from tests.support import DENSE_FORMS, assert_interruptible, assert_same_bits_on_any_threads
 
-METHODS = ["ward", "single", "complete", "average", "weighted"]
+METHODS = ["ward", "single", "complete", "average", "weighted", "centroid", "median"]
 every_method = pytest.mark.parametrize("method", METHODS)
 
 
@@ -31,7 +31,7 @@ def test_agrees_with_scipy_and_the_reference(method, shape):
 
 
 @pytest.mark.kernel
-@pytest.mark.parametrize("method", METHODS[1:])
+@pytest.mark.parametrize("method", METHODS[1:5])
 @pytest.mark.parametrize("metric", ["cityblock", "sqeuclidean", "cosine", "chebyshev", lambda a, b: abs(a - b).max()])
 def test_other_metrics(method, metric):
     X = 100 * points(45, 5)
@@ -44,6 +44,7 @@ def ward_distance(a, b):
 
 BETWEEN = {
     "ward": ward_distance,
+    "centroid": lambda a, b: np.linalg.norm(a.mean(0) - b.mean(0)),
     "single": lambda a, b: cdist(a, b).min(),
     "complete": lambda a, b: cdist(a, b).max(),
     "average": lambda a, b: cdist(a, b).mean(),
@@ -130,7 +131,10 @@ def test_optimal_ordering():
         ((np.ones((2, 2, 2)),), "dim 3"),
         (([1, 2],), "no number of rows has 2"),
         (([1, -2, 1], "ward"), "negative"),
-        ((np.eye(2), "centroid"), "'method'"),
+        ((np.eye(2), "centre"), "'method'"),
+        ((np.eye(2), "centroid", "cosine"), "Euclidean"),
+        (([1, -2, 1], "median"), "negative"),
+        (([1e200] * 3, "median"), "so large"),
         ((np.eye(2), "ward", "cosine"), "Euclidean"),
         (([[1, 1], [0, 0]], "single", "cosine"), "row 1"),
         (([[1, 2], [3, 3]], "single", "correlation"), "'correlation' is NaN"),

@@ -27,7 +27,7 @@ cdef extern from "cluster/linkage.hpp" nogil:
 
 
 cdef LinkageMethod read_method(str name) except *:
-    return <LinkageMethod><int>("single", "complete", "average", "weighted", "ward").index(name)
+    return <LinkageMethod><int>("single", "complete", "average", "weighted", "ward", "centroid", "median").index(name)
 
 
 def linkage(Call call not None, X, str method, str metric):

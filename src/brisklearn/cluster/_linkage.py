@@ -22,9 +22,11 @@ from brisklearn._native import cluster as kernels
 from brisklearn._native.core import Call
 
 METHOD = rules.one_of("ward", "single", "complete", "average", "weighted")
+_ANY_METHOD = METHOD | rules.one_of("centroid", "median")
 METRIC = rules.instance_of(str, "a metric's name") | rules.CALLABLE
 
 SYNONYMS = {"l2": "euclidean", "l1": "cityblock", "manhattan": "cityblock"}
+_EUCLIDEAN_METHODS = ("ward", "centroid", "median")
 _GIVEN = ("precomputed", "condensed")
 
 # Any machine has this much, so small inputs are spared the look-up.
@@ -46,7 +48,7 @@ def linkage(
     ----------
     y : array-like of shape (n, n_features) or (n * (n - 1) / 2,)
         The rows to cluster, or their distances as `scipy.spatial.distance.pdist` lists them.
-    method : {"single", "complete", "average", "weighted", "ward"}, default="single"
+    method : {"single", "complete", "average", "weighted", "ward", "centroid", "median"}, default="single"
         How the distance between two clusters follows from those between their rows.
     metric : str or callable, default="euclidean"
         Any metric of `pdist`, or "precomputed" if `y` is a square matrix of distances.
@@ -60,7 +62,7 @@ def linkage(
     Returns
     -------
     ndarray of shape (n - 1, 4)
-        Each merge's two clusters, their distance and the size of their union, lowest first. Rows
+        Each merge's two clusters, their distance and the size of their union, in the order made. Rows
         are clusters 0 to n - 1, and merge i makes cluster n + i.
 
     Examples
@@ -70,7 +72,7 @@ def linkage(
     array([[0. , 1. , 1. , 2. ],
            [2. , 3. , 4.5, 3. ]])
     """
-    METHOD.check("method", method, "linkage")
+    _ANY_METHOD.check("method", method, "linkage")
     METRIC.check("metric", metric, "linkage")
     is_condensed = len(shape := y.shape if hasattr(y, "shape") else np.shape(y)) == 1
     if is_condensed:
@@ -84,8 +86,8 @@ def linkage(
             warnings.warn(message, ClusterWarning, stacklevel=2)
     if isinstance(metric, str):
         metric = SYNONYMS.get(metric, metric)
-    if method == "ward" and metric not in ("euclidean", *_GIVEN):
-        raise ValueError(f"Ward's method needs Euclidean distances, but the metric is {metric!r}.")
+    if method in _EUCLIDEAN_METHODS and metric not in ("euclidean", *_GIVEN):
+        raise ValueError(f"The method {method!r} needs Euclidean distances, but the metric is {metric!r}.")
     if method != "single" and (method != "ward" or metric in _GIVEN):
         _require_memory(math.isqrt(2 * X.size) + 1 if is_condensed else len(X), matrices=1)
     with native_call_with_progress(n_jobs, verbose, "Clustering", "merge") as call:
@@ -114,8 +116,8 @@ def _merge(call: Call, X: FloatArray, method: str, metric: str | Callable[..., f
         X, metric = pairwise(X, metric)[None], "condensed"
     elif metric == "precomputed" and not np.isfinite(X).all():
         X = np.triu(X, 1)  # only that part counts
-    if method == "ward" and X.min() < 0 and _condensed(X, metric).min() < 0:
-        raise ValueError("Ward's method needs Euclidean distances, but some of those given are negative.")
+    if method in _EUCLIDEAN_METHODS and X.min() < 0 and _condensed(X, metric).min() < 0:
+        raise ValueError(f"The method {method!r} needs Euclidean distances, but some of those given are negative.")
     return kernels.linkage(call, X, method, str(metric))
 
 

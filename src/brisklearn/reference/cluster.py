@@ -9,6 +9,8 @@ from brisklearn._base.types import Float64Array, FloatArray
 
 def linkage(X: FloatArray, method: str = "single") -> Float64Array:
     """Return SciPy's linkage matrix for the rows of `X`, under the Euclidean distance."""
+    if method in ("centroid", "median"):
+        return greedy_linkage(X, np.ones((len(X), len(X)), bool), method)
     distances = squareform(pdist(X))
     np.fill_diagonal(distances, np.inf)
     sizes = np.ones(len(X))
@@ -29,15 +31,15 @@ def linkage(X: FloatArray, method: str = "single") -> Float64Array:
     return _number_clusters(sorted(merges, key=lambda merge: merge[0]))
 
 
-def ward_along(X: FloatArray, linked: NDArray[np.bool_]) -> Float64Array:
-    """Return Ward's merges in the order made, if only clusters that the symmetric `linked` connects may be joined."""
+def greedy_linkage(X: FloatArray, linked: NDArray[np.bool_], method: str = "ward") -> Float64Array:
+    """Return the merges in the order made, if only clusters that the symmetric `linked` connects may be joined."""
     distances, sizes, linked = squareform(pdist(X)), np.ones(len(X)), linked & ~np.eye(len(X), dtype=bool)
     allowed, merges = np.where(linked, distances, np.inf), []
     for _ in range(len(X) - 1):
         a, b = divmod(int(allowed.argmin()), len(X))
         merges.append((distances[a, b], a, b))
         with np.errstate(invalid="ignore"):  # the distances of clusters that are gone are stale
-            distances[b] = distances[:, b] = _distances_to_union(distances, sizes, a, b, "ward")
+            distances[b] = distances[:, b] = _distances_to_union(distances, sizes, a, b, method)
         sizes[a], sizes[b] = 0, sizes[a] + sizes[b]
         linked[b] = linked[:, b] = (linked[a] | linked[b]) & (sizes > 0) & (np.arange(len(X)) != b)
         allowed[b] = allowed[:, b] = np.where(linked[b], distances[b], np.inf)
@@ -59,6 +61,9 @@ def _distances_to_union(distances: Float64Array, sizes: Float64Array, a: int, b:
         case "ward":
             squares = (sizes + sizes[a]) * to_a**2 + (sizes + sizes[b]) * to_b**2 - sizes * to_a[b] ** 2
             united = np.sqrt(squares / (sizes + size))
+        case "centroid" | "median":
+            share = sizes[a] / size if method == "centroid" else 0.5
+            united = np.sqrt(share * to_a**2 + (1 - share) * to_b**2 - share * (1 - share) * to_a[b] ** 2)
         case _:
             raise ValueError(f"Unknown method {method!r}.")
     return np.asarray(united)

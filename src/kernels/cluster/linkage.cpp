@@ -51,6 +51,12 @@ LazyRows distances_between(Context& context, const Points& points, Metric metric
     });
 }
 
+bool is_reducible(Method method) { return method != Method::centroid && method != Method::median; }
+
+std::vector<Merge> merge_in_matrix(Context& context, LazyRows distances, Method method) {
+    return (is_reducible(method) ? merge_along_chain : merge_closest_pairs)(context, std::move(distances), method);
+}
+
 std::vector<Merge> merge_points(Context& context, const Matrix& x, Method method, Metric metric) {
     require(method != Method::ward || metric == Metric::euclidean, "Ward's method needs Euclidean distances.");
     const bool by_centroids = method == Method::ward && x.rows() > most_matrix_rows_a_column * x.cols();
@@ -62,7 +68,7 @@ std::vector<Merge> merge_points(Context& context, const Matrix& x, Method method
     } else if (method == Method::single) {
         merges = spanning_tree(context, std::move(points), metric);
     } else {
-        merges = merge_along_chain(context, distances_between(context, points, metric), method);
+        merges = merge_in_matrix(context, distances_between(context, points, metric), method);
     }
     restore_units(merges, unit);
     if (metric == Metric::squared_euclidean) restore_units(merges, unit);
@@ -85,7 +91,7 @@ std::vector<Merge> merge_given(Context& context, const Triangle& distances, Meth
             });
         });
     };
-    return merge_along_chain(context, LazyRows(n, copy), method);
+    return merge_in_matrix(context, LazyRows(n, copy), method);
 }
 
 void sort_by_height(std::vector<Merge>& merges) {
@@ -128,7 +134,7 @@ Buffer<double> linkage(Context& context, const Matrix& x, Method method, Metric 
     require(n > 1, "Clustering needs at least 2 rows.");
     context.progress.total = n - 1;
     std::vector<Merge> merges = given ? merge_given(context, *given, method) : merge_points(context, x, method, metric);
-    sort_by_height(merges);
+    if (is_reducible(method)) sort_by_height(merges);
     return number_clusters(n, merges);
 }
 
@@ -136,6 +142,7 @@ Buffer<double> linkage_along(Context& context, const Matrix& x, Dense<const std:
                              Span<const double> lengths, Method method) {
     const Index n = x.rows();
     require(!x.is_sparse() && n > 1, "Clustering needs a dense X of at least 2 rows.");
+    require(is_reducible(method), "Centroid and median linkage cannot follow edges.");
     require(edges.cols == 2 && (method == Method::ward || lengths.size() == edges.rows),
             "Each edge needs two rows and a length.");
     require_finite(context, x);

@@ -9,10 +9,10 @@
 
 namespace brisk::cluster {
 
-enum class Method { single, complete, average, weighted, ward };
+enum class Method { single, complete, average, weighted, ward, centroid, median };
 enum class Metric { euclidean, squared_euclidean, manhattan, precomputed, condensed };
 
-// The n - 1 merges of the rows of `x`, lowest first. Each is four numbers: the two clusters, their
+// The n - 1 merges of the rows of `x`, in the order made. Each is four numbers: the two clusters, their
 // distance and the size of their union. Rows are clusters 0 to n - 1, and merge i makes n + i.
 //
 // With Metric::precomputed, `x` is a square matrix of distances, of which the upper triangle is read.

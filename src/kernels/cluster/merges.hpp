@@ -19,13 +19,16 @@ struct Merge {
     double height;
 };
 
-// Any method, in O(n^2) memory.
+// Any reducible method, in O(n^2) memory.
 std::vector<Merge> merge_along_chain(Context& context, LazyRows distances, Method method);
 
 // Ward's method and single linkage, with no more memory than the points take.
 std::vector<Merge> merge_centroids(Context& context, Points points);
 std::vector<Merge> spanning_tree(Context& context, Points points, Metric metric);
 std::vector<Merge> spanning_tree(Context& context, const Triangle& distances);
+
+// Centroid and median linkage, in O(n^2) memory. The merges come in the order made.
+std::vector<Merge> merge_closest_pairs(Context& context, LazyRows distances, Method method);
 
 // Greedy merges along the edges of a connected graph, each of which is given as a merge of two rows.
 // Ward's method ignores their heights and needs `points`; the others need no points. Not for single linkage.
