@@ -132,5 +132,7 @@ def test_a_function_takes_the_steps_of_the_named_contrast(algorithm):
     given = FastICA(algorithm=algorithm, fun=power, fun_args={"exponent": 3}, random_state=0).fit(X)
     np.testing.assert_allclose(given.components_, named.components_)
     assert given.n_iter_ == named.n_iter_
+    unaveraged = FastICA(algorithm=algorithm, fun=lambda s: (s**3, 3 * s**2), random_state=0).fit(X)
+    np.testing.assert_allclose(unaveraged.components_, named.components_)
     with pytest.raises(ValueError, match="returned NaN"):
         FastICA(algorithm=algorithm, fun=power, fun_args={"exponent": np.nan}).fit(X)
