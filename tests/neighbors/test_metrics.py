@@ -116,10 +116,11 @@ def test_a_semi_definite_precision_ignores_the_directions_that_it_lacks():
     assert_searches_by(distances, normal(40), normal(9, seed=1), metric="mahalanobis", metric_params=params)
 
 
-@pytest.mark.filterwarnings("ignore:overflow")
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_variances_and_images_that_overflow_are_refused():
-    with pytest.raises(ValueError, match="finite, positive"):
-        NearestNeighbors(metric="seuclidean").fit(normal(9) * 1e200)
+    for metric in ("seuclidean", "mahalanobis"):
+        with pytest.raises(ValueError, match="finite, positive"):
+            NearestNeighbors(metric=metric).fit(normal(9) * 1e200)
     model = NearestNeighbors(metric="seuclidean", metric_params={"V": np.full(5, 1e-300)}, algorithm="brute")
     with pytest.raises(ValueError, match="too large"):
         model.fit(np.vstack([normal(9), np.full(5, 1e200)])).kneighbors(normal(1))

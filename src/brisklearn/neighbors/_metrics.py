@@ -92,9 +92,7 @@ def linear_map(metric: str, params: dict[str, Any], X: FloatArray) -> LinearMap 
     elif metric == "seuclidean":
         variances = _parameter(params, "V", X.shape[1:]) if params else X.var(axis=0, ddof=1, dtype=np.float64)
         if not (usable := (variances > 0) & (variances < np.inf)).all():
-            raise ValueError(
-                f"'seuclidean' needs finite, positive variances, but column {usable.argmin()}'s is not."
-            )
+            raise ValueError(f"'seuclidean' needs finite, positive variances, but column {usable.argmin()}'s is not.")
         factor = variances**-0.5
     elif metric == "mahalanobis":
         factor = np.ascontiguousarray(_root(_precision(params, X)))  # so that one row is rounded as many are
@@ -151,6 +149,8 @@ def _precision(params: dict[str, Any], X: FloatArray) -> Float64Array:
     if params.get("VI") is not None:
         return _parameter(params, "VI", square)
     covariance = np.cov(X.T).reshape(square) if params.get("V") is None else _parameter(params, "V", square)
+    if not np.isfinite(covariance).all():
+        raise ValueError("'mahalanobis' needs finite, positive variances, but X has one row or values too large.")
     try:
         return np.asarray(np.linalg.inv(covariance), np.float64)
     except np.linalg.LinAlgError:
