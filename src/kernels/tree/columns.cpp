@@ -46,7 +46,7 @@ void ColumnChooser::StoredColumns::mark(std::uint8_t flag) {
 
 bool ColumnChooser::is_constant(const Node& node, Index column) const {
     const Matrix& matrix = problem_.ranks->x;
-    if (matrix.is_sparse()) return false;
+    if (matrix.is_sparse() || !problem_.ranks->are_spared()) return false;
     const Span<const Row> rows(node.sample.rows, node.sample.size);
     return matrix.visit_dense([=](auto x) {
         return std::all_of(rows.begin(), rows.end(), [&](Row row) { return x(row, column) == x(rows[0], column); });

@@ -64,7 +64,7 @@ class ColumnChooser {
         std::uint8_t* flags_ = nullptr;
     };
 
-    // Says so of a dense column, for far less than a search costs. Most others show at once that they vary.
+    // Says so only of dense, unranked columns, where it costs far less than a search. Ranks are quicker to search.
     bool is_constant(const Node& node, Index column) const;
     static bool is_barren(const Node& node, std::uint32_t column) {
         return node.barren[column / 64] >> column % 64 & 1;
