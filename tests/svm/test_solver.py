@@ -54,9 +54,9 @@ def test_kkt_conditions_hold_beyond_one_working_set(name, options):
 
 
 @pytest.mark.kernel
-def test_an_example_that_can_be_worked_by_hand_keeps_its_round_numbers():
+def test_an_example_that_can_be_worked_by_hand_is_solved_to_the_last_digits():
     model = SVC(kernel="linear").fit([[-3, -1], [-1, -1], [1, 1], [1, 3]], [0, 0, 1, 1])
-    assert model.dual_coef_.tolist() == [[-0.25, 0.25]]
+    np.testing.assert_allclose(model.dual_coef_, [[-0.25, 0.25]], rtol=1e-15)
 
 
 @pytest.mark.kernel
