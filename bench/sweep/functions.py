@@ -39,7 +39,7 @@ def table(rows, columns=7, classes=3):
 def linkages():
     forms = {name: FORMS[name] for name in ("float64", "float32", "Fortran", "pandas")} | {"condensed": pdist}
     for rows, columns in ((150, 7), (1500, 24), (3000, 4), (110, 5000)):
-        for method in ("single", "complete", "average", "weighted", "ward"):
+        for method in ("single", "complete", "average", "weighted", "centroid", "median", "ward"):
             for form in forms if method == "ward" else ("float64", "condensed"):
                 yield contest(
                     "linkage",

@@ -82,8 +82,8 @@ def manhattan(a, b):
 
 def test_a_function_that_is_a_true_metric_is_spared_most_pairs():
     X, calls = normal(150, 2).round(1), []
-    assert_searches_by(partial(cdist, metric="cityblock"), X, normal(9, 2, 1), metric=manhattan)
-    NearestNeighbors(metric=lambda a, b: calls.append(1) or manhattan(a, b)).fit(X).kneighbors()
+    assert_searches_by(partial(cdist, metric="cityblock"), X, normal(9, 2, 1), metric=manhattan, algorithm="ball_tree")
+    NearestNeighbors(metric=lambda a, b: calls.append(1) or manhattan(a, b), algorithm="ball_tree").fit(X).kneighbors()
     assert len(calls) < 150**2 / 4
 
 
@@ -99,7 +99,16 @@ def shortcut(a, b):
 @pytest.mark.parametrize("metric", [squared, shortcut])
 def test_a_function_that_breaks_the_triangle_inequality_is_called_for_every_pair(metric):
     X, queries = normal(130, 3) * [1, 1, 0], normal(5, 3, 1)
-    assert_searches_by(partial(cdist, metric=metric), X, queries, metric=metric)
+    assert_searches_by(partial(cdist, metric=metric), X, queries, metric=metric, algorithm="ball_tree")
+
+
+def test_by_default_a_function_that_breaks_the_inequality_for_one_pair_loses_no_neighbour():
+    X = np.arange(300.0)[:, None]
+
+    def linked(a, b):
+        return 0.5 if {a[0], b[0]} == {101, 202} else abs(a[0] - b[0])
+
+    assert NearestNeighbors(n_neighbors=2, metric=linked).fit(X).kneighbors([[101]])[1].tolist() == [[101, 202]]
 
 
 @pytest.mark.parametrize("metric", ["seuclidean", "mahalanobis"])

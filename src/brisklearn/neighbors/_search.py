@@ -82,7 +82,9 @@ class NeighborSearch(KNeighborsMixin, Estimator):
         k, (count, columns) = self.n_neighbors or 1, references.rows.shape
         likely_to_pay = columns <= _MOST_EAGER_COLUMNS and 2 * k < count
         if likely_to_pay if self.algorithm == "auto" else self.algorithm != "brute":
-            references = references.with_tree(call, k).with_pivots()
+            references = references.with_tree(call, k)
+        if self.algorithm == "ball_tree":  # only the user can know that a function is a true metric
+            references = references.with_pivots()
         self.effective_metric_, self.effective_metric_params_ = metric, params
         self._linear_map, self._tree, self._pivots = references.linear_map, references.tree, references.pivots
         self.n_samples_fit_: int = count

@@ -25,8 +25,8 @@ class NearestNeighbors(NeighborSearch, RadiusNeighborsMixin):
     radius : float, default=1.0
         How far `radius_neighbors` looks unless told otherwise.
     algorithm : {"auto", "ball_tree", "kd_tree", "brute"}, default="auto"
-        "brute" compares every pair. The others use a k-d tree where it is quicker, and spare most calls
-        to a function given as `metric` unless they see it break the triangle inequality.
+        "brute" compares every pair. The others use a k-d tree where it is quicker. "ball_tree" also says
+        that a function given as `metric` obeys the triangle inequality, which spares most calls to it.
     leaf_size : int, default=30
         Has no effect.
     metric : str or callable, default="minkowski"
