@@ -258,3 +258,29 @@ def test_penalty_overrules_other_parameters_with_a_warning(penalty, overruled, m
     with pytest.warns(UserWarning, match=message):
         found = LogisticRegression(penalty, **overruled).fit(X, y)
     np.testing.assert_array_equal(model_of(found), model_of(LogisticRegression(penalty).fit(X, y)))
+
+
+@kernel
+@pytest.mark.parametrize("l1_ratio", [0.5, 1.0])
+@pytest.mark.parametrize("intercept", ["free", "penalised", "none"])
+@pytest.mark.parametrize("column", ["constant", "offset", "repeated", "weightless outlier"])
+def test_coordinate_descent_reaches_the_optimum_beside_an_awkward_column(column, intercept, l1_ratio):
+    X, y = documents(600, 1500, classes=2)
+    rng = np.random.default_rng(0)
+    y, weights = y | (rng.random(600) < 0.5), np.arange(600) % 3.0
+    extra = {
+        "constant": np.full(600, 5.0),
+        "offset": 100 + y + rng.normal(size=600),
+        "repeated": 2 * X[:, [1]].toarray()[:, 0],
+        "weightless outlier": np.where(weights == 0, 1e12, y + rng.normal(size=600)),
+    }[column]
+    X = sparse.hstack([X, extra[:, None]], format="csr")
+    options = {"penalised": {"solver": "liblinear"}, "none": {"fit_intercept": False}}.get(intercept, {})
+    model = LogisticRegression(C=2, l1_ratio=l1_ratio, tol=1e-8, **options).fit(X, y, weights)
+    penalties = (1 - l1_ratio) / 2, l1_ratio / 2
+    assert worst_violation(model, X, y, reference.log_loss, *penalties, weights, intercept == "penalised") < 1e-7
+
+
+def test_coordinate_descent_gives_the_same_bits_on_any_threads():
+    X, y = documents(6000, 1500, classes=2)
+    assert_same_bits_on_any_threads(lambda n_jobs: LogisticRegression(l1_ratio=1, C=5, n_jobs=n_jobs).fit(X, y).coef_)

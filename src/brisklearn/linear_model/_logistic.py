@@ -60,7 +60,7 @@ class LogisticRegression(LinearClassifier):
     class_weight : dict or "balanced", optional
         A factor on the weights of each class's rows.
     random_state : int or generator, optional
-        Accepted for compatibility. No solver draws random numbers.
+        Accepted for compatibility. The result does not depend on it.
     solver : str, default="lbfgs"
         All of scikit-learn's names lead to the same optimum by the same method, except that
         "liblinear" penalises the intercept. "gd" is plain batch gradient descent.

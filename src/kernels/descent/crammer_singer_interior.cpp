@@ -215,8 +215,8 @@ class Solver {
 
 Outcome minimise_joint_interior(Context& context, const Problem& problem, const Stopping& stopping, Model model) {
     check_machine(problem, model);
-    column_moments(context, problem.x,
-                   problem.weights);  // rejects values that are not finite, or whose squares are not
+    // This rejects values that are not finite, or whose squares are not.
+    column_moments(context, problem.x, problem.weights);
     return Solver(context, problem).solve(stopping, model);
 }
 

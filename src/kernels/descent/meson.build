@@ -1,5 +1,6 @@
 kernel_sources += files(
   'columns.cpp',
+  'coordinate_step.cpp',
   'crammer_singer_dual.cpp',
   'crammer_singer_interior.cpp',
   'design.cpp',

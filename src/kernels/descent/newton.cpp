@@ -96,11 +96,12 @@ Outcome iterate(Context& context, Objective& objective, const Columns& columns, 
     for (Index iteration = 1; iteration <= stopping.max_iterations; ++iteration) {
         const double scale = at.value + least_scale;
         // As tight as the quadratic model is good, for fast convergence, but no tighter than the last step needs.
-        const Forcing forcing = [&](double gain) {
+        const auto share_left = [&](double gain) {
             const double model_error = quadratic ? 0 : std::sqrt(gain / scale);
             const double share = std::min(loosest_forcing, std::max(model_error, tolerance * tolerance * scale / gain));
             return std::max(share / (preconditioner.is_diagonal() ? columns.collinearity : 1), least_tolerance);
         };
+        const Forcing forcing{share_left, tolerance * tolerance * scale / columns.collinearity};
         preconditioner.update();
         const Forecast forecast = finder.find(at.w, at.gradient, forcing, step);
         double promised = -dot(context, at.gradient, step);

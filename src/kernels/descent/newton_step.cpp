@@ -14,6 +14,10 @@ Vector StepFinder::scratch(int number) {
 }
 
 Forecast StepFinder::find(ConstVector w, ConstVector gradient, const Forcing& forcing, Vector step) {
+    if (CoordinateStep::suits(objective_.problem()) && preconditioner_.is_diagonal()) {
+        if (!by_coordinates_) by_coordinates_.emplace(context_, objective_);
+        return by_coordinates_->find(w, gradient, forcing, most_passes_, step);
+    }
     if (objective_.problem().l1 > 0) return proximal_gradients(w, gradient, forcing, step);
     return conjugate_gradients(gradient, forcing, step);
 }
@@ -43,7 +47,7 @@ Forecast StepFinder::conjugate_gradients(ConstVector gradient, const Forcing& fo
 
         const Vector preconditioned = product;
         const double before = std::exchange(remaining, preconditioner_.solve(residual, preconditioned));
-        if (!(remaining > forcing(gain) * initial)) return {gain, true};
+        if (!(remaining > forcing.share(gain) * initial)) return {gain, true};
         add_scaled(context_, preconditioned, remaining / before, direction, direction);
     }
     return {gain, false};
@@ -112,7 +116,7 @@ Forecast StepFinder::proximal_gradients(ConstVector w, ConstVector gradient, con
         // The squared length of the proximal gradient, which plays the part of a residual.
         const double remaining = scale * scale * length;
         initial = std::max(initial, remaining);
-        if (remaining <= forcing(gain) * initial) return {gain, true};
+        if (remaining <= forcing.share(gain) * initial) return {gain, true};
         scale *= 0.9;  // later moves tend to meet less curvature
     }
     return {gain, false};

@@ -2,25 +2,19 @@
 //
 //     gradient . s  +  s H s / 2  +  l1 |w + s|_1.
 //
-// H is met only through products, one pass over the data each, so the step is found only as
+// H is met only through passes over the data, so the step is found only as
 // accurately as it is worth (Dembo, Eisenstat and Steihaug, 1982).
 #pragma once
 
 #include <array>
-#include <functional>
+#include <optional>
 
+#include "descent/coordinate_step.hpp"
+#include "descent/forecast.hpp"
 #include "descent/objective.hpp"
 #include "descent/preconditioner.hpp"
 
 namespace brisk::descent {
-
-// From an estimate of what the step will gain, to the share of that which may be left ungained.
-using Forcing = std::function<double(double gain)>;
-
-struct Forecast {
-    double gain;    // by the model
-    bool accurate;  // whether the step is as near the model's minimum as was asked
-};
 
 class StepFinder {
   public:
@@ -39,6 +33,7 @@ class StepFinder {
     const Preconditioner& preconditioner_;
     Index most_passes_;
     std::array<Buffer<double>, 7> scratch_;
+    std::optional<CoordinateStep> by_coordinates_;
 };
 
 }  // namespace brisk::descent

@@ -40,8 +40,9 @@ class Objective {
     // penalty resists it, so gradient steps would take ages over it. This makes the best such shifts.
     void shift_classes_together(Vector parameters) const;
 
-    // The sweeps over the design so far.
-    Index passes() const { return passes_; }
+    // The sweeps over the design so far, and other work in that unit.
+    double passes() const { return passes_; }
+    void count_passes(double count) { passes_ += count; }
 
   private:
     // Adds l2 times the penalised `parameters` to `product`.
@@ -52,7 +53,7 @@ class Objective {
     Design design_;
     Loss loss_;
     double total_weight_;
-    Index passes_ = 0;
+    double passes_ = 0;
 };
 
 }  // namespace brisk::descent

@@ -100,7 +100,7 @@ Index Preconditioner::affordable_sample() const {
     const bool too_large = static_cast<double>(outputs_) * d * d > most_block_elements ||
                            costs.solving > 4 * costs.pass + free_nanoseconds;
     if (!allow_blocks_ || too_large) return 0;
-    const double passes = static_cast<double>(objective_.passes() - passes_spent_) + free_passes;
+    const double passes = objective_.passes() - passes_spent_ + free_passes;
     const double budget = passes * costs.pass + free_nanoseconds - costs.factoring;
     const double rows =
         std::min(budget / costs.sampled_row, passes > passes_of_a_poor_sample ? n : most_rows_a_column * d);

@@ -56,7 +56,7 @@ class Preconditioner {
 
     Buffer<double> curvatures_;           // the total over the rows, for each output
     std::vector<Buffer<double>> blocks_;  // factored, unless there is an L1 penalty
-    Index passes_spent_ = 0;              // the objective's count when the blocks were made
+    double passes_spent_ = 0;             // the objective's count when the blocks were made
     bool exact_ = false;
 };
 
