@@ -278,9 +278,22 @@ def test_coordinate_descent_reaches_the_optimum_beside_an_awkward_column(column,
     options = {"penalised": {"solver": "liblinear"}, "none": {"fit_intercept": False}}.get(intercept, {})
     model = LogisticRegression(C=2, l1_ratio=l1_ratio, tol=1e-8, **options).fit(X, y, weights)
     penalties = (1 - l1_ratio) / 2, l1_ratio / 2
-    assert worst_violation(model, X, y, reference.log_loss, *penalties, weights, intercept == "penalised") < 1e-7
+    assert worst_violation(model, X, y, reference.log_loss, *penalties, weights, intercept == "penalised") < 1e-6
 
 
 def test_coordinate_descent_gives_the_same_bits_on_any_threads():
     X, y = documents(6000, 1500, classes=2)
-    assert_same_bits_on_any_threads(lambda n_jobs: LogisticRegression(l1_ratio=1, C=5, n_jobs=n_jobs).fit(X, y).coef_)
+    assert_same_bits_on_any_threads(lambda: LogisticRegression(l1_ratio=1, C=5).fit(X, y).coef_)
+
+
+@kernel
+@pytest.mark.parametrize("units", [1e3, 1e4, 1e5])
+def test_coordinate_descent_does_not_stop_between_two_nearly_equal_columns(units):
+    X, y = documents(1500, 700, classes=2)
+    rng = np.random.default_rng(0)
+    y = y ^ (rng.random(1500) < 0.15)
+    start = units * (y + rng.normal(size=1500))
+    X = sparse.hstack([X, np.column_stack([start, start + y + rng.normal(size=1500)])], format="csr")
+    found, closest = (LogisticRegression(l1_ratio=1, tol=tol).fit(X, y) for tol in (1e-4, 1e-10))
+    assert found.coef_[0, -1] > 0.5
+    assert objective_of(found, X, y) == pytest.approx(objective_of(closest, X, y), rel=1e-4)

@@ -101,7 +101,8 @@ Outcome iterate(Context& context, Objective& objective, const Columns& columns, 
             const double share = std::min(loosest_forcing, std::max(model_error, tolerance * tolerance * scale / gain));
             return std::max(share / (preconditioner.is_diagonal() ? columns.collinearity : 1), least_tolerance);
         };
-        const Forcing forcing{share_left, tolerance * tolerance * scale / columns.collinearity};
+        const Forcing forcing{share_left, tolerance / 10 * scale, tolerance * tolerance * scale / columns.collinearity,
+                              std::sqrt(tolerance)};
         preconditioner.update();
         const Forecast forecast = finder.find(at.w, at.gradient, forcing, step);
         double promised = -dot(context, at.gradient, step);
@@ -109,7 +110,7 @@ Outcome iterate(Context& context, Objective& objective, const Columns& columns, 
             add_scaled(context, at.w, 1, step, next.w);
             promised += objective.l1_penalty(at.w) - objective.l1_penalty(next.w);
         }
-        const bool converged = forecast.accurate && forecast.gain <= tolerance / 10 * scale;
+        const bool converged = forecast.accurate && forecast.gain <= forcing.last_gain;
         if (!search_line(context, objective, at, step, promised, next)) return {iteration, converged};
         const bool on_a_tail = at.value - next.value > tail_surplus * forecast.gain &&
                                forecast.gain > least_tail_gain * scale && at.value > least_scale;
