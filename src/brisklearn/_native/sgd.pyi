@@ -1,6 +1,6 @@
 from enum import IntEnum
 
-from brisklearn._base.types import Float64Array, Int32Array, Matrix
+from brisklearn._base.types import Float64Array, IndexArray, Int32Array, Matrix
 from brisklearn._native.core import Call
 from brisklearn.linear_model._sgd_conditioning import Conditioning
 from brisklearn.linear_model._sgd_problem import Problem, Settings
@@ -37,3 +37,6 @@ def describe_rows(call: Call, X: Matrix, rows: Int32Array) -> tuple[float, float
 
 def measure_columns(call: Call, X: Matrix, rows: Int32Array) -> Float64Array:
     """Return three rows: each column's count of values that are not 0, its mean, and its squared deviations."""
+
+def narrow(X: Matrix) -> tuple[IndexArray, Int32Array]:
+    """Return the columns of a sparse matrix that have entries, and the place among them of each entry's column."""

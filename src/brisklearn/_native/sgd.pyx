@@ -4,7 +4,9 @@ import numpy as np
 
 from libc.stdint cimport int32_t, uint64_t
 
-from .core cimport Call, Context, Dense, Index, Matrix, Span, read_matrix, read_span, write_dense, write_span
+from .core cimport (
+    Buffer, Call, Context, Dense, Index, Matrix, Span, read_matrix, read_span, to_numpy, write_dense, write_span
+)
 
 
 cdef extern from "sgd/options.hpp" namespace "brisk::sgd" nogil:
@@ -75,6 +77,14 @@ cdef extern from "sgd/columns.hpp" namespace "brisk::sgd" nogil:
     ) except +
 
 
+cdef extern from "sgd/narrowing.hpp" namespace "brisk::sgd" nogil:
+    cdef cppclass Narrowing:
+        Buffer[Index] used
+        Buffer[int32_t] columns
+
+    Narrowing _narrow "brisk::sgd::narrow"(const Matrix&) except +
+
+
 cdef Models models_of(arrays) except *:
     cdef Models models
     if arrays is not None:
@@ -135,3 +145,11 @@ def measure_columns(Call call not None, X, rows):
     with nogil:
         _measure_columns(call.context[0], x, picked, out)
     return moments
+
+
+def narrow(X):
+    cdef Matrix x = read_matrix(X)
+    cdef Narrowing narrowing
+    with nogil:
+        narrowing = _narrow(x)
+    return to_numpy(narrowing.used), to_numpy(narrowing.columns)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from brisklearn._base.sparse import wrap_csr
 from brisklearn._base.types import Float64Array, FloatArray, IndexArray, Matrix
+from brisklearn._native import sgd as kernels
 
 # Renumbering an entry costs as much as the passes over this many weights, and a call as much as this many more.
 _WEIGHTS_AN_ENTRY = 2
@@ -30,16 +31,12 @@ class Narrowing:
         """Leave out the empty columns, if that is worthwhile."""
         if isinstance(X, np.ndarray) or models * X.shape[1] < _WEIGHTS_AN_ENTRY * X.nnz + _WEIGHTS_A_CALL:
             return None
-        columns = X.indices[: X.nnz].astype(np.intp)
-        is_used = np.zeros(X.shape[1], bool)
-        is_used[columns] = True
-        used = np.flatnonzero(is_used)
+        used, columns = kernels.narrow(X)
         if 2 * len(used) > X.shape[1]:
             return None
-        numbers = np.empty(X.shape[1], X.indices.dtype)
-        numbers[used] = np.arange(len(used))
+        columns = columns.astype(X.indices.dtype, copy=False)
         shape = X.shape[0], len(used) + 1
-        return cls(wrap_csr(type(X), X.data[: X.nnz], numbers[columns], X.indptr, shape), used)
+        return cls(wrap_csr(type(X), X.data[: X.nnz], columns, X.indptr, shape), used)
 
     def take(self, coef: FloatArray, *, decays: bool) -> Float64Array:
         """Return the weights for `X`. If the others are not all 0, the last starts at 1 to measure their decay."""

@@ -1,1 +1,1 @@
-kernel_sources += files('columns.cpp', 'rows.cpp', 'train.cpp')
+kernel_sources += files('columns.cpp', 'narrowing.cpp', 'rows.cpp', 'train.cpp')

@@ -14,6 +14,10 @@ namespace {
 // Further into a row, the processor's own prefetching has taken over.
 constexpr Index most_bytes_prefetched = 16 * cache_line;
 
+// A matrix with fewer entries stays in the last-level cache, and longer bursts of requests only hold up the step.
+constexpr Index most_entries_cached = 1 << 20;
+constexpr Index most_cached_bytes_prefetched = 4 * cache_line;
+
 // `source` itself if it has the right type, and otherwise a copy in `scratch`.
 template <class T, class Source>
 const T* as_type(const Source* source, Index count, Buffer<T>& scratch) {
@@ -27,7 +31,9 @@ const T* as_type(const Source* source, Index count, Buffer<T>& scratch) {
 
 }  // namespace
 
-RowReader::RowReader(const Matrix& x, Scaling scaling) : x_(x), held_{x, {}}, scaling_(scaling) {
+RowReader::RowReader(const Matrix& x, Scaling scaling)
+    : x_(x), held_{x, {}}, scaling_(scaling),
+      bytes_prefetched_(x.stored() < most_entries_cached ? most_cached_bytes_prefetched : most_bytes_prefetched) {
     require(x.cols() <= std::numeric_limits<std::int32_t>::max(), "X may have at most 2**31 - 1 columns.");
     require(scaling.centre.size() == scaling.unit.size() && (scaling.unit.empty() || scaling.unit.size() == x.cols()),
             "The model's scaling does not fit the ", x.cols(), " columns of X.");
@@ -55,7 +61,7 @@ void RowReader::hold(Context& context, Span<const std::int32_t> rows) {
     gather_rows(context, x_, {rising.data(), count}, held_);
 }
 
-void RowReader::prefetch(Index i) const { prefetch_row(held_.view, place_of(i), most_bytes_prefetched); }
+void RowReader::prefetch(Index i) const { prefetch_row(held_.view, place_of(i), bytes_prefetched_); }
 
 DenseRow RowReader::dense_row(Index i) {
     const Index size = x_.cols(), place = place_of(i);

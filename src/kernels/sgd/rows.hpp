@@ -56,6 +56,7 @@ class RowReader {
     OwnedMatrix held_;                  // where rows are read from: at first, `x_` itself
     Buffer<std::int32_t> held_places_;  // the position there of each row of `x_` that is held
     Scaling scaling_;
+    Index bytes_prefetched_;
     std::vector<std::int32_t> centred_;  // the columns whose centre is not 0
     Buffer<std::int32_t> places_;        // the position of each of those among them
     Buffer<double> values_;

@@ -1,0 +1,18 @@
+// Leaving out the columns of a sparse matrix that have no entry.
+#pragma once
+
+#include <cstdint>
+
+#include "core/buffer.hpp"
+#include "core/matrix.hpp"
+
+namespace brisk::sgd {
+
+struct Narrowing {
+    Buffer<Index> used;            // the columns that have entries, rising
+    Buffer<std::int32_t> columns;  // for each entry, the place of its column among those
+};
+
+Narrowing narrow(const Matrix& x);
+
+}  // namespace brisk::sgd
