@@ -35,7 +35,7 @@ def test_both_solvers_agree_with_the_reference(form, classes):
 
     problem = Problem(as_matrix(FORMS[form](X)), y.astype(np.int32), "hinge", classes, l2=20, penalise_intercept=True)
     model = problem.zero_model()
-    assert kernels.minimise_joint_dual(native_call(None), problem, model, 100_000, 1e-7, 0)[1]
+    assert kernels.minimise(native_call(None), kernels.Method.joint_dual, problem, model, 100_000, 1e-7, 0)[1]
     np.testing.assert_allclose(model, expected, atol=1e-4)
 
 

@@ -76,9 +76,9 @@ def test_the_dual_solver_agrees_with_the_others(loss, classes, form):
     matrix, labels = as_matrix(FORMS[form](X)), y.astype(np.int32)
     problem = Problem(matrix, labels, loss, outputs, weights, own_factors, l2=30, penalise_intercept=True)
     found, expected = problem.zero_model(), problem.zero_model()
-    assert kernels.minimise_dual(native_call(None), problem, found, 100_000, 1e-8, 0)[1]
-    other = kernels.minimise_hinge if loss == "hinge" else kernels.minimise_newton
-    other(native_call(None), problem, expected, 100, 1e-12)
+    assert kernels.minimise(native_call(None), kernels.Method.dual, problem, found, 100_000, 1e-8, 0)[1]
+    other = kernels.Method.interior if loss == "hinge" else kernels.Method.newton
+    kernels.minimise(native_call(None), other, problem, expected, 100, 1e-12)
     np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
@@ -143,7 +143,7 @@ def test_a_bad_guess_at_those_rows_does_no_harm(seed):
     problem = Problem(X, y.astype(np.int32), "hinge", l2=1, penalise_intercept=True)
     expected = np.column_stack(reference.hinge_svc(X, y, tol=1e-10))
     model = expected + np.random.default_rng(seed).normal(size=(1, 4)) / 3**seed
-    assert kernels.minimise_hinge(native_call(None), problem, model, 100, 1e-9)[1]
+    assert kernels.minimise(native_call(None), kernels.Method.interior, problem, model, 100, 1e-9)[1]
     np.testing.assert_allclose(model, expected, atol=1e-4)
 
 

@@ -1,32 +1,32 @@
+from enum import IntEnum
+
 from brisklearn._base.types import Float64Array
 from brisklearn._native.core import Call
 from brisklearn.linear_model._problem import Problem
 
+class Method(IntEnum):
+    """The joint ones are for Crammer and Singer's machine. They and `dual` always start from 0."""
+
+    newton = ...
+    dual = ...
+    joint_dual = ...
+    interior = ...
+    joint_interior = ...
+
 # A model has a row for each output: its coefficients, and last that of the constant column.
 # The solvers start from it, and overwrite it.
 
-def minimise_newton(
-    call: Call, problem: Problem, model: Float64Array, max_iter: int, tol: float, passes_a_step: int | None = None
+def minimise(
+    call: Call,
+    method: Method,
+    problem: Problem,
+    model: Float64Array,
+    max_iter: int,
+    tol: float,
+    seed: int = 0,
+    passes_a_step: int | None = None,
 ) -> tuple[int, bool]:
-    """Return the number of steps, and whether they converged."""
-
-def minimise_dual(
-    call: Call, problem: Problem, model: Float64Array, max_iter: int, tol: float, seed: int
-) -> tuple[int, bool]:
-    """Return the number of passes, and whether they converged. This one always starts from 0."""
-
-def minimise_joint_dual(
-    call: Call, problem: Problem, model: Float64Array, max_iter: int, tol: float, seed: int
-) -> tuple[int, bool]:
-    """As `minimise_dual`, for Crammer and Singer's machine."""
-
-def minimise_hinge(call: Call, problem: Problem, model: Float64Array, max_iter: int, tol: float) -> tuple[int, bool]:
-    """Return the number of interior-point steps, and whether they converged."""
-
-def minimise_joint_interior(
-    call: Call, problem: Problem, model: Float64Array, max_iter: int, tol: float
-) -> tuple[int, bool]:
-    """As `minimise_hinge`, for Crammer and Singer's machine. This one always starts from 0."""
+    """Return the number of steps, or of the dual's passes, and whether they converged."""
 
 def descend(
     call: Call, problem: Problem, model: Float64Array, max_iter: int, tol: float, rate: float

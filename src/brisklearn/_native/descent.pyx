@@ -75,6 +75,14 @@ cdef extern from "descent/gradient_descent.hpp" nogil:
     ) except +
 
 
+cpdef enum class Method:
+    newton
+    dual
+    joint_dual
+    interior
+    joint_interior
+
+
 cdef dict LOSSES = {
     "squared": <int>LossKind.squared,
     "logistic": <int>LossKind.logistic,
@@ -109,7 +117,9 @@ cdef Stopping stopping_at(Index max_iter, double tol) noexcept:
     return stopping
 
 
-def minimise_newton(Call call not None, problem, model, Index max_iter, double tol, passes_a_step=None):
+def minimise(
+    Call call not None, Method method, problem, model, Index max_iter, double tol, uint64_t seed=0, passes_a_step=None
+):
     cdef Problem native = read_problem(problem)
     cdef Dense[double] w = write_dense[double](model)
     cdef Stopping stopping = stopping_at(max_iter, tol)
@@ -117,47 +127,16 @@ def minimise_newton(Call call not None, problem, model, Index max_iter, double t
     if passes_a_step is not None:
         stopping.passes_a_step = passes_a_step
     with nogil:
-        outcome = _minimise_newton(call.context[0], native, stopping, w)
-    return outcome.iterations, outcome.converged
-
-
-def minimise_dual(Call call not None, problem, model, Index max_iter, double tol, uint64_t seed):
-    cdef Problem native = read_problem(problem)
-    cdef Dense[double] w = write_dense[double](model)
-    cdef Stopping stopping = stopping_at(max_iter, tol)
-    cdef Outcome outcome
-    with nogil:
-        outcome = _minimise_dual(call.context[0], native, stopping, seed, w)
-    return outcome.iterations, outcome.converged
-
-
-def minimise_joint_dual(Call call not None, problem, model, Index max_iter, double tol, uint64_t seed):
-    cdef Problem native = read_problem(problem)
-    cdef Dense[double] w = write_dense[double](model)
-    cdef Stopping stopping = stopping_at(max_iter, tol)
-    cdef Outcome outcome
-    with nogil:
-        outcome = _minimise_joint_dual(call.context[0], native, stopping, seed, w)
-    return outcome.iterations, outcome.converged
-
-
-def minimise_hinge(Call call not None, problem, model, Index max_iter, double tol):
-    cdef Problem native = read_problem(problem)
-    cdef Dense[double] w = write_dense[double](model)
-    cdef Stopping stopping = stopping_at(max_iter, tol)
-    cdef Outcome outcome
-    with nogil:
-        outcome = _minimise_hinge(call.context[0], native, stopping, w)
-    return outcome.iterations, outcome.converged
-
-
-def minimise_joint_interior(Call call not None, problem, model, Index max_iter, double tol):
-    cdef Problem native = read_problem(problem)
-    cdef Dense[double] w = write_dense[double](model)
-    cdef Stopping stopping = stopping_at(max_iter, tol)
-    cdef Outcome outcome
-    with nogil:
-        outcome = _minimise_joint_interior(call.context[0], native, stopping, w)
+        if method == Method.newton:
+            outcome = _minimise_newton(call.context[0], native, stopping, w)
+        elif method == Method.dual:
+            outcome = _minimise_dual(call.context[0], native, stopping, seed, w)
+        elif method == Method.joint_dual:
+            outcome = _minimise_joint_dual(call.context[0], native, stopping, seed, w)
+        elif method == Method.interior:
+            outcome = _minimise_hinge(call.context[0], native, stopping, w)
+        else:
+            outcome = _minimise_joint_interior(call.context[0], native, stopping, w)
     return outcome.iterations, outcome.converged
 
 

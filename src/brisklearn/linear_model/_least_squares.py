@@ -121,8 +121,14 @@ class _LeastSquares(MultiOutputMixin, LinearRegressor):
         standardised, model = StandardisedTargets(problem), problem.zero_model()
         passes = min(_passes_of_factoring(X), X.shape[1]) // _TRIAL_STEPS
         with call_for(self) as call:
-            steps, converged = kernels.minimise_newton(
-                call, standardised.problem, model, _TRIAL_STEPS, _TRIAL_TOLERANCE, passes
+            steps, converged = kernels.minimise(
+                call,
+                kernels.Method.newton,
+                standardised.problem,
+                model,
+                _TRIAL_STEPS,
+                _TRIAL_TOLERANCE,
+                passes_a_step=passes,
             )
         return (standardised.restore(model), steps) if converged else None
 

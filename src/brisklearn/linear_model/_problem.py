@@ -60,7 +60,7 @@ def solve_by_newton(estimator: Any, problem: Problem, model: Float64Array, max_i
     """Move `model` to the optimum, and return the number of steps."""
     require_default_rate(estimator)
     with call_for(estimator) as call:
-        steps, converged = kernels.minimise_newton(call, problem, model, max_iter, tol)
+        steps, converged = kernels.minimise(call, kernels.Method.newton, problem, model, max_iter, tol)
     if not converged:
         advice = "Raise max_iter or tol" if steps == max_iter else "Rounding error stopped it; scale the features"
         warn_unconverged(estimator, steps, f"{advice}, or strengthen the penalty.")

@@ -205,8 +205,8 @@ class LinearSVC(LinearClassifier):
         cols = problem.X.shape[1]
         hinge = problem.loss == "hinge"
         joint_classes = problem.outputs if self.multi_class == "crammer_singer" else 1
-        in_dual = kernels.minimise_joint_dual if joint_classes > 1 else kernels.minimise_dual
-        by_interior_point = kernels.minimise_joint_interior if joint_classes > 1 else kernels.minimise_hinge
+        in_dual = kernels.Method.joint_dual if joint_classes > 1 else kernels.Method.dual
+        by_interior_point = kernels.Method.joint_interior if joint_classes > 1 else kernels.Method.interior
         only_dual = hinge and cols * joint_classes > _MOST_INTERIOR_UNKNOWNS
         promising = (cols > _LEAST_DUAL_COLS and (hinge or _suits_dual(problem))) or joint_classes > _MOST_JOINT_CLASSES
 
@@ -214,12 +214,14 @@ class LinearSVC(LinearClassifier):
         if only_dual or (promising and self.dual and not problem.l1):
             passes = self.max_iter if only_dual else min(self.max_iter, _MOST_DUAL_PASSES)
             with call_for(self) as call:
-                steps, converged = in_dual(call, problem, model, passes, self.tol, draw_seed(self.random_state))
+                steps, converged = kernels.minimise(
+                    call, in_dual, problem, model, passes, self.tol, draw_seed(self.random_state)
+                )
         if not converged and not hinge:
             return solve_by_newton(self, problem, model, self.max_iter, self.tol)
         if not converged and not only_dual:
             with call_for(self) as call:
-                steps, converged = by_interior_point(call, problem, model, self.max_iter, self.tol)
+                steps, converged = kernels.minimise(call, by_interior_point, problem, model, self.max_iter, self.tol)
         if not converged:
             advice = "The likely cause is feature scale: standardise the features, lower C, or raise max_iter."
             warn_unconverged(self, steps, advice)
