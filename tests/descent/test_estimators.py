@@ -107,3 +107,11 @@ def test_coefficients_set_by_hand_predict():
 def test_verbose_draws_a_bar(capsys):
     LogisticRegression(verbose=True).fit(*classification())
     assert "loss=" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array, sparse.csc_array])
+def test_a_model_with_no_rows_of_coefficients_predicts_no_columns(form):
+    X, y = classification()
+    model = Ridge().fit(X, y)
+    model.coef_ = np.empty((0, X.shape[1]))
+    assert model.predict(form(X)).shape == (len(X), 0)

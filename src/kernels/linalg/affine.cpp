@@ -194,6 +194,7 @@ template <class T>
 void affine_map(Context& context, const Matrix& x, Span<const double> centre, const Matrix& b,
                 Span<const double> offset, Dense<T> out) {
     const std::vector<double> shift = shift_for(x.cols(), x.is_sparse(), centre, b, offset);
+    if (b.cols() == 0) return require_finite(context, x);
     const bool finite = [&] {
         if (x.is_sparse() && x.stored() + x.rows() < b.rows()) return map_few_entries(x, b, shift, out);
         const Dense<const T> transpose = usable_transpose<T>(b);
@@ -208,6 +209,7 @@ template <class T>
 void affine_map_of_columns(Context& context, const Matrix& columns, Span<const double> centre, const Matrix& b,
                            Span<const double> offset, Dense<T> out) {
     const std::vector<double> shift = shift_for(columns.rows(), true, centre, b, offset);
+    if (b.cols() == 0) return require_finite(context, SparseTranspose(context, columns).matrix());
     const PaddedMatrix<double> factor = laid_out<double>(b);
     const Index stride = out.cols == 1 ? 1 : factor.stride();
     Buffer<double> sums(out.rows * stride), parts;
