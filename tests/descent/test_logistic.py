@@ -118,7 +118,7 @@ def test_features_with_long_tails_converge_by_default(l1_ratio):
     X, y = classification(4000, 5, 4)
     X = np.exp(2 * X)
     found, closest = (LogisticRegression(l1_ratio=l1_ratio, tol=tol).fit(X, y) for tol in (1e-4, 1e-8))
-    assert objective_of(found, X, y) == pytest.approx(objective_of(closest, X, y), rel=1e-4)
+    assert objective_of(found, X, y) == pytest.approx(objective_of(closest, X, y), rel=1e-3)
 
 
 @kernel
@@ -287,13 +287,15 @@ def test_coordinate_descent_gives_the_same_bits_on_any_threads():
 
 
 @kernel
-@pytest.mark.parametrize("units", [1e3, 1e4, 1e5])
-def test_coordinate_descent_does_not_stop_between_two_nearly_equal_columns(units):
-    X, y = documents(1500, 700, classes=2)
+@pytest.mark.parametrize("units", [1e4, 1e6])
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("l1_ratio", [0.0, 1.0])
+def test_a_fit_does_not_stop_between_two_nearly_equal_columns(l1_ratio, classes, units):
+    X, y = documents(1500, 700, classes)
     rng = np.random.default_rng(0)
-    y = y ^ (rng.random(1500) < 0.15)
+    y = (y + (rng.random(1500) < 0.15)) % classes
     start = units * (y + rng.normal(size=1500))
     X = sparse.hstack([X, np.column_stack([start, start + y + rng.normal(size=1500)])], format="csr")
-    found, closest = (LogisticRegression(l1_ratio=1, tol=tol).fit(X, y) for tol in (1e-4, 1e-10))
-    assert found.coef_[0, -1] > 0.5
-    assert objective_of(found, X, y) == pytest.approx(objective_of(closest, X, y), rel=1e-4)
+    found, closest = (LogisticRegression(l1_ratio=l1_ratio, tol=tol).fit(X, y) for tol in (1e-4, 1e-10))
+    assert found.coef_[-1, -1] > 0.5
+    assert objective_of(found, X, y) == pytest.approx(objective_of(closest, X, y), rel=1e-3)

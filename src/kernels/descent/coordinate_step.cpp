@@ -19,9 +19,6 @@ constexpr double least_variance_share = 1e-20;
 constexpr Index plain_sweeps = 5;
 constexpr double over_relaxation = 1.7;
 
-// A gain below this share of one that would end the fit is taken for rounding error.
-constexpr double rounding_share = 1e-11;
-
 constexpr Index columns_a_poll = 64;
 
 // The model along one direction: a parabola with this slope at `value`, plus l1 |value|.
@@ -57,10 +54,7 @@ Forecast CoordinateStep::find(ConstVector w, ConstVector gradient, const Forcing
         if (count < plain_sweeps) random_.shuffle<Coordinate>(coordinates_);
         const double gain = sweep(count < plain_sweeps ? 1 : over_relaxation);
         forecast.gain += gain;
-        if (gain > std::max(forcing.share(forecast.gain) * forecast.gain, forcing.negligible_gain)) continue;
-        // Sweeps also gain little in a narrow valley, as between two nearly equal columns. Its slopes give it away.
-        forecast.accurate = forecast.gain > forcing.last_gain || steepest_ <= forcing.slack * problem_.l1 ||
-                            !(gain > rounding_share * forcing.last_gain);
+        forecast.accurate = !(gain > std::max(forcing.share(forecast.gain) * forecast.gain, forcing.negligible_gain));
     }
     objective_.count_passes(static_cast<double>(entries_read_) / static_cast<double>(2 * problem_.x.stored() + 1));
 
@@ -122,7 +116,6 @@ void CoordinateStep::measure(Coordinate& coordinate) const {
 // Moves each coordinate in turn. This and the moves return their gains.
 double CoordinateStep::sweep(double reach) {
     double gain = move_intercept();
-    steepest_ = 0;
     Index visited = 0;
     for (Coordinate& coordinate : coordinates_) {
         if (visited++ % columns_a_poll == 0) context_.check_interrupt();
@@ -167,7 +160,6 @@ double CoordinateStep::move(Coordinate& coordinate, const Matrix& column, double
     }
 
     const double change = coordinate.value - line.value;
-    steepest_ = std::max(steepest_, std::abs(change) * line.curvature / reach);
     total_pull_ += change * sum;
     entries_read_ += column.stored();
     column.visit_sparse([change, pulls = pulls_.data(), curvatures = curvatures_.data()](auto form) {

@@ -54,7 +54,6 @@ class CoordinateStep {
     Buffer<double> curvatures_;  // of each row
     Buffer<double> pulls_;       // that times the change in its score, less the intercept's part
     double total_curvature_ = 0, total_pull_ = 0;
-    double steepest_ = 0;  // the largest slope, less the penalty's, that the last sweep descended
     Index entries_read_ = 0;
 };
 

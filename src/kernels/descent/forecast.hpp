@@ -9,9 +9,8 @@ struct Forcing {
     // From an estimate of what the step will gain, to the share of that which may be left ungained.
     std::function<double(double gain)> share;
 
-    double last_gain;        // an accurate step that gains less ends the fit
-    double negligible_gain;  // a sweep of coordinate descent that gains less may end the step
-    double slack;            // the share of the L1 penalty by which a slope may be off at the fit's end
+    // A sweep of coordinate descent that gains less is the last, however little the step has gained.
+    double negligible_gain;
 };
 
 struct Forecast {

@@ -33,6 +33,16 @@ constexpr double tail_surplus = 1.2;
 // Wild values make those tails very long, so where some are known, only a tiny gain is believed.
 constexpr double wild_tolerance = 1e-11;
 
+// Two large columns that are nearly equal, such as a start and an end, make a narrow valley. A step that
+// is not exact gains little there, though much is left. A mean slope above the first of these gives that
+// away, and then only a gain below the second is believed, unless a rough answer was asked for.
+constexpr double steep_slope = 3e-3;
+constexpr double valley_tolerance = 1e-15;
+constexpr double rough_tolerance = 1e-2;
+
+// Rounding error in large columns makes steep slopes too, and no number of steps removes those.
+constexpr int most_doubts = 8;
+
 // The most of a step's gain that may be left to later steps.
 constexpr double loosest_forcing = 0.1;
 
@@ -82,13 +92,19 @@ Point starting_point(Objective& objective, Dense<const double> model, Dense<cons
     return start;
 }
 
+bool is_steep(const Objective& objective, const Point& at) {
+    return largest_magnitude(at.gradient) - objective.problem().l1 > steep_slope * objective.total_weight();
+}
+
 Outcome iterate(Context& context, Objective& objective, const Columns& columns, const Stopping& stopping, Point& at) {
     Preconditioner preconditioner(context, objective, columns.spreads, !wants_least_norm(objective.problem()));
     StepFinder finder(context, objective, preconditioner, stopping.passes_a_step);
     Point next{Buffer<double>(objective.size()), Buffer<double>(objective.size())};
     Buffer<double> step(objective.size());
-    const double tolerance = std::max(stopping.tolerance, least_tolerance);
-    const double least_tail_gain = std::max(tolerance * tolerance, rounding);
+    const double asked = std::max(stopping.tolerance, least_tolerance);
+    const double least_tail_gain = std::max(asked * asked, rounding);
+    double tolerance = asked;
+    int doubts = 0;
     const bool quadratic = objective.problem().loss == LossKind::squared;
     const double start = std::max(at.value, objective.loss().at_zero() * objective.total_weight());
     const double least_scale = quadratic ? start : least_share_of_start * start;
@@ -101,8 +117,7 @@ Outcome iterate(Context& context, Objective& objective, const Columns& columns, 
             const double share = std::min(loosest_forcing, std::max(model_error, tolerance * tolerance * scale / gain));
             return std::max(share / (preconditioner.is_diagonal() ? columns.collinearity : 1), least_tolerance);
         };
-        const Forcing forcing{share_left, tolerance / 10 * scale, tolerance * tolerance * scale / columns.collinearity,
-                              std::sqrt(tolerance)};
+        const Forcing forcing{share_left, tolerance * tolerance * scale / columns.collinearity};
         preconditioner.update();
         const Forecast forecast = finder.find(at.w, at.gradient, forcing, step);
         double promised = -dot(context, at.gradient, step);
@@ -110,14 +125,18 @@ Outcome iterate(Context& context, Objective& objective, const Columns& columns, 
             add_scaled(context, at.w, 1, step, next.w);
             promised += objective.l1_penalty(at.w) - objective.l1_penalty(next.w);
         }
-        const bool converged = forecast.accurate && forecast.gain <= forcing.last_gain;
+        const bool converged = (forecast.accurate || doubts > 0) && forecast.gain <= asked / 10 * scale;
         if (!search_line(context, objective, at, step, promised, next)) return {iteration, converged};
         const bool on_a_tail = at.value - next.value > tail_surplus * forecast.gain &&
                                forecast.gain > least_tail_gain * scale && at.value > least_scale;
         std::swap(at, next);
         context.progress.done = iteration;
         context.progress.cost = at.value / objective.total_weight();
-        if (converged && !on_a_tail) return {iteration, true};
+        if (!converged || on_a_tail) continue;
+        const bool is_doubtful = asked < rough_tolerance && !preconditioner.is_exact() && is_steep(objective, at);
+        const bool may_go_on = ++doubts < most_doubts && iteration < stopping.max_iterations;
+        if (!is_doubtful || !may_go_on || forecast.gain <= valley_tolerance * scale) return {iteration, true};
+        tolerance = std::min(asked, valley_tolerance);
     }
     return {stopping.max_iterations, false};
 }

@@ -7,7 +7,7 @@
 namespace brisk::descent {
 
 // Moves `model` from the start that it holds to the optimum. It has converged once a step expects to
-// gain less than a tenth of `tolerance` times the objective, a test that no change of units affects.
+// gain less than a tenth of `tolerance` times the objective, in any units. A steep gradient makes that stricter.
 // Rejects NaN and infinity in the features.
 Outcome minimise_newton(Context& context, const Problem& problem, const Stopping& stopping, Model model);
 
