@@ -105,6 +105,9 @@ Outcome iterate(Context& context, Objective& objective, const Columns& columns, 
     const double least_tail_gain = std::max(asked * asked, rounding);
     double tolerance = asked;
     int doubts = 0;
+    // Coordinate descent has the intercept follow each column, which centres it.
+    const bool centres = CoordinateStep::suits(objective.problem()) && objective.problem().constant != 0;
+    const double collinearity = centres ? 1 : columns.collinearity;
     const bool quadratic = objective.problem().loss == LossKind::squared;
     const double start = std::max(at.value, objective.loss().at_zero() * objective.total_weight());
     const double least_scale = quadratic ? start : least_share_of_start * start;
@@ -115,9 +118,9 @@ Outcome iterate(Context& context, Objective& objective, const Columns& columns, 
         const auto share_left = [&](double gain) {
             const double model_error = quadratic ? 0 : std::sqrt(gain / scale);
             const double share = std::min(loosest_forcing, std::max(model_error, tolerance * tolerance * scale / gain));
-            return std::max(share / (preconditioner.is_diagonal() ? columns.collinearity : 1), least_tolerance);
+            return std::max(share / (preconditioner.is_diagonal() ? collinearity : 1), least_tolerance);
         };
-        const Forcing forcing{share_left, tolerance * tolerance * scale / columns.collinearity};
+        const Forcing forcing{share_left, tolerance * tolerance * scale / collinearity};
         preconditioner.update();
         const Forecast forecast = finder.find(at.w, at.gradient, forcing, step);
         double promised = -dot(context, at.gradient, step);
