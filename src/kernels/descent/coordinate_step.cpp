@@ -145,8 +145,8 @@ double CoordinateStep::move(Coordinate& coordinate, const Matrix& column, double
     const double slope =
         coordinate.slope + problem_.l2 * coordinate.change() + pull + sum * problem_.constant * intercept_.change();
     const bool is_followed = problem_.has_free_intercept() || (problem_.constant != 0 && intercept != 0);
-    const double follows =
-        is_followed ? -coordinate.mean / problem_.constant : 0;  // the intercept's move for a unit of this
+    // The intercept's move for each unit of this one.
+    const double follows = is_followed ? -coordinate.mean / problem_.constant : 0;
     const Line line{
         coordinate.value, slope + follows * (intercept_slope() + std::copysign(intercept_l1_, intercept)),
         coordinate.spread + problem_.l2 + (is_followed ? follows * follows * intercept_l2_ : sum * coordinate.mean),
@@ -154,7 +154,9 @@ double CoordinateStep::move(Coordinate& coordinate, const Matrix& column, double
     coordinate.value = line.target(reach);
     if (coordinate.value == line.value) return 0;
     intercept_.value += follows * (coordinate.value - line.value);
-    if (problem_.penalise_intercept && intercept * intercept_.value < 0) {  // the line holds only as far as 0
+    // The line holds only until a penalised intercept reaches 0. The coordinate then goes on alone.
+    const bool is_cut = problem_.penalise_intercept && intercept * intercept_.value < 0;
+    if (is_cut) {
         coordinate.value = line.value - intercept / follows;
         intercept_.value = 0;
     }
@@ -167,7 +169,8 @@ double CoordinateStep::move(Coordinate& coordinate, const Matrix& column, double
         for (Index k = entries.begin; k < entries.end; ++k)
             pulls[form.columns[k]] += change * form.values[k] * curvatures[form.columns[k]];
     });
-    return line.gain_at(coordinate.value);
+    const double gain = line.gain_at(coordinate.value);
+    return is_cut ? gain + move(coordinate, column, reach) : gain;
 }
 
 }  // namespace brisk::descent
