@@ -38,5 +38,5 @@ def describe_rows(call: Call, X: Matrix, rows: Int32Array) -> tuple[float, float
 def measure_columns(call: Call, X: Matrix, rows: Int32Array) -> Float64Array:
     """Return three rows: each column's count of values that are not 0, its mean, and its squared deviations."""
 
-def narrow(X: Matrix) -> tuple[IndexArray, Int32Array]:
-    """Return the columns of a sparse matrix that have entries, and the place among them of each entry's column."""
+def narrow(X: Matrix, kept: IndexArray) -> tuple[IndexArray, Int32Array]:
+    """Return the columns that have entries or are `kept`, and the place among them of each entry's column."""

@@ -82,7 +82,7 @@ cdef extern from "sgd/narrowing.hpp" namespace "brisk::sgd" nogil:
         Buffer[Index] used
         Buffer[int32_t] columns
 
-    Narrowing _narrow "brisk::sgd::narrow"(const Matrix&) except +
+    Narrowing _narrow "brisk::sgd::narrow"(const Matrix&, Span[const Index]) except +
 
 
 cdef Models models_of(arrays) except *:
@@ -147,9 +147,10 @@ def measure_columns(Call call not None, X, rows):
     return moments
 
 
-def narrow(X):
+def narrow(X, kept):
     cdef Matrix x = read_matrix(X)
+    cdef Span[const Index] also = read_span[Index](kept)
     cdef Narrowing narrowing
     with nogil:
-        narrowing = _narrow(x)
+        narrowing = _narrow(x, also)
     return to_numpy(narrowing.used), to_numpy(narrowing.columns)

@@ -99,10 +99,13 @@ class BaseSGD(SparsifiableModel):
                 problem = self._with_validation(problem, settings.seed)
             conditioning, self._moments = condition(call, problem, settings, self.fit_intercept, moments)
             whole = start[0]
-            narrowing = self._narrowing(problem, settings, whole, partial) if conditioning.unit is None else None
+            decays = partial and not (settings.l1 or self.average)
+            starts = [whole, last[0]] if last else [whole]
+            narrowing = Narrowing.find(problem.X, starts, decays=decays) if conditioning.unit is None else None
             if narrowing:
                 core.require_finite(call, problem.X)  # while the columns have their own numbers
-                problem, start = problem._replace(X=narrowing.X), (narrowing.take(whole, decays=partial), start[1])
+                problem, start = problem._replace(X=narrowing.X), (narrowing.take(whole), start[1])
+                last = last and (narrowing.take(last[0]), last[1])
             current = conditioning.to_kernel(*(last or start))
             average = conditioning.to_kernel(*start) if self.average else None
             self.n_iter_, converged = kernels.train(call, problem, settings, conditioning, current, average)
@@ -124,13 +127,6 @@ class BaseSGD(SparsifiableModel):
         strata = None if problem.own_class_weights is None else problem.y.astype(np.int32, copy=False)
         rows, held = hold_out(problem.rows, self.validation_fraction, strata, np.random.default_rng(seed))
         return problem._replace(rows=rows if self.shuffle else np.sort(rows), validation=np.sort(held))
-
-    def _narrowing(self, problem: Problem, settings: Settings, coef: FloatArray, partial: bool) -> Narrowing | None:
-        """Leave out the empty columns, if their weights can only decay alike or stay at 0."""
-        if partial and (settings.l1 or self.average):
-            return None
-        narrowing = Narrowing.find(problem.X, len(coef))
-        return narrowing if narrowing and (partial or not coef.any()) else None
 
     def _settings(self, first_step: float, most_epochs: int, partial: bool) -> Settings:
         l1_share = {"l1": 1, "elasticnet": self.l1_ratio}.get(self.penalty, 0)

@@ -1,10 +1,11 @@
 """SGD on just the columns that have entries, which in a batch of hashed features are few.
 
-The weights of the others meet no row. They stay at 0 if they start there, and under an L2 penalty
-alone they all decay by one factor. One more empty column stands for them all.
+The weights of the others meet no row. Under an L2 penalty alone they all decay by one factor, which
+one more empty column measures. Otherwise those that are not 0 are kept, and the rest stay at 0.
 """
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, Self
 
 import numpy as np
@@ -25,22 +26,26 @@ class Narrowing:
 
     X: Matrix
     used: IndexArray
+    decays: bool
 
     @classmethod
-    def find(cls, X: Matrix, models: int) -> Self | None:
-        """Leave out the empty columns, if that is worthwhile."""
-        if isinstance(X, np.ndarray) or models * X.shape[1] < _WEIGHTS_AN_ENTRY * X.nnz + _WEIGHTS_A_CALL:
+    def find(cls, X: Matrix, starts: list[FloatArray], *, decays: bool) -> Self | None:
+        """Leave out the empty columns, if that is worthwhile. `starts` are the weights to go on from."""
+        if isinstance(X, np.ndarray) or starts[0].size < _WEIGHTS_AN_ENTRY * X.nnz + _WEIGHTS_A_CALL:
             return None
-        used, columns = kernels.narrow(X)
+        kept = np.empty(0, np.intp)
+        if not decays:
+            kept = np.flatnonzero(reduce(np.logical_or, (row != 0 for start in starts for row in start)))
+        used, columns = kernels.narrow(X, kept)
         if 2 * len(used) > X.shape[1]:
             return None
         columns = columns.astype(X.indices.dtype, copy=False)
         shape = X.shape[0], len(used) + 1
-        return cls(wrap_csr(type(X), X.data[: X.nnz], columns, X.indptr, shape), used)
+        return cls(wrap_csr(type(X), X.data[: X.nnz], columns, X.indptr, shape), used, decays)
 
-    def take(self, coef: FloatArray, *, decays: bool) -> Float64Array:
-        """Return the weights for `X`. If the others are not all 0, the last starts at 1 to measure their decay."""
-        return np.column_stack([coef.take(self.used, axis=1), np.full(len(coef), float(decays))])
+    def take(self, coef: FloatArray) -> Float64Array:
+        """Return the weights for `X`. If the others decay, the last starts at 1."""
+        return np.column_stack([coef.take(self.used, axis=1), np.full(len(coef), float(self.decays))])
 
     def put(self, start: FloatArray, narrow: NDArray[Any]) -> FloatArray:
         """Return the weights for all columns, in the type of `narrow`, from those at the `start`."""

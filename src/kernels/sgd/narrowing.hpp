@@ -13,6 +13,7 @@ struct Narrowing {
     Buffer<std::int32_t> columns;  // for each entry, the place of its column among those
 };
 
-Narrowing narrow(const Matrix& x);
+// The `kept` columns count as used too.
+Narrowing narrow(const Matrix& x, Span<const Index> kept);
 
 }  // namespace brisk::sgd
