@@ -38,6 +38,16 @@ def assert_explains(explainer, model, rows):
     assert_allclose(explainer.shap_values(rows).sum(axis=1) + explainer.expected_value, output(rows), atol=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("importer", "library"),
+    [("imblearn.ensemble._forest", "sklearn"), ("sksurv.tree", "sklearn"), ("imblearn_demo", "brisklearn")],
+)
+def test_packages_that_build_on_private_parts_keep_the_classes_that_have_them(patched, importer, library):
+    module = {"__name__": importer}
+    exec("from sklearn.ensemble import RandomForestClassifier", module)
+    assert module["RandomForestClassifier"].__module__.partition(".")[0] == library
+
+
 def test_scanpy_runs_our_tsne(patched):
     scanpy = pytest.importorskip("scanpy")
     cells, kinds = make_blobs(700, 10, random_state=0)

@@ -23,8 +23,10 @@ MIRRORED = (
     "tree",
 )
 
+# These build on the private parts of scikit-learn's classes, and could not even be imported with ours.
+_EXTENSIONS = ("daal4py", "imblearn", "onedal", "quantile_forest", "sklearnex", "sksurv")
 # The packages that still see scikit-learn's classes. We convert to them, and shap is handed what we convert.
-_INSIDERS = ("sklearn", "brisklearn", "shap")
+_INSIDERS = ("sklearn", "brisklearn", "shap", *_EXTENSIONS)
 
 
 class Pair(NamedTuple):
