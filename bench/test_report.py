@@ -83,7 +83,21 @@ def test_a_worse_answer_of_ours_is_owned_up_to():
     worse = results_of(trial(OURS, 1, error=0.2), trial("Usual", 9), trial("Quick", 3, error=0.2))
     text = page.with_speed_section(README, worse)
     assert "| 1.00 s † | Quick | **3.0×** |" in text
-    assert "our answer is worse" in text
+    assert "our answer is worse: its error rate is 0.200, against 0.100 for Usual." in text
+    assert "Our answer falls short on `Model.fit`." in text
+
+
+def test_a_peer_that_fails_a_check_just_as_we_do_is_not_called_worse():
+    text = page.benchmarks_page(results_of(trial(OURS, 1, is_right=False), trial("Usual", 9, is_right=False)))
+    assert "our answer fails the benchmark's check" in text
+    assert "with a worse answer" not in text
+
+
+def test_a_narrowed_sweep_does_not_pass_for_the_whole(results):
+    narrowed = replace(results, sweep_pattern="^Model")
+    for text in (page.benchmarks_page(narrowed), page.with_speed_section(README, narrowed)):
+        assert "only the cases that match `^Model`" in text
+    assert "only the cases" not in page.benchmarks_page(results)
 
 
 def test_a_run_with_no_peers_and_no_sweep_is_still_reported(tmp_path):

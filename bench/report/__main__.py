@@ -40,6 +40,7 @@ def main():
         results = measure(arguments.quick)
         results.save(raw)  # the sweep runs in this process, and a crash there must not lose the rest
         print(f"The raw results are in {raw}", flush=True)
+        results.sweep_pattern = arguments.sweep
         results.sweep = list(tqdm(sweep.run(arguments.sweep), "sweep", unit=" calls", disable=None))
         results.save(raw)
 

@@ -25,7 +25,7 @@ def benchmarks_page(results):
         results,
         kernels="\n\n".join(sections),
         families=paragraphs(families_table(results.families), *caveats(results.families)),
-        sweep=sweep_section(results.sweep),
+        sweep=sweep_section(results),
         machine=machine_section(results),
         calls=MOST_CALLS,
         seconds=SECONDS_A_TRIAL,
@@ -95,9 +95,12 @@ def caveats(outcomes):
     """Yield what a ratio alone would hide: a worse answer of ours, or a faster peer with a worse answer."""
     for outcome in outcomes:
         size = outcome.headline_size
-        ours = outcome.trial(OURS, size)
+        ours, usual = outcome.trial(OURS, size), outcome.usual(size)
         if not outcome.is_good(ours):
-            yield f"† On {outcome.job}, our answer is worse: its {outcome.quality} is {figures.error(ours.error)}."
+            verdict = "is worse" if ours.is_right else "fails the benchmark's check"
+            theirs = f", against {figures.error(usual.error)} for {usual.name}" if usual else ""
+            error = f"its {outcome.quality} is {figures.error(ours.error)}{theirs}"
+            yield f"† On {outcome.job}, our answer {verdict}: {error}."
         if hasty := outcome.hasty_rival(size):
             yield (
                 f"On {outcome.job}, the fastest peer of all is {hasty.name}, with a worse answer ({outcome.quality} "
@@ -148,7 +151,7 @@ def families_table(outcomes):
     rows = []
     for outcome in outcomes:
         size = outcome.headline_size
-        ours, rival, usual = outcome.trial(OURS, size), outcome.rival(size), next(iter(outcome.peers(size)), None)
+        ours, rival, usual = outcome.trial(OURS, size), outcome.rival(size), outcome.usual(size)
         both = [trial for trial in (ours, rival) if trial]
         rows.append(
             [
@@ -169,16 +172,18 @@ def ranked(sweep):
     return sorted((call for call in sweep if call.peer_seconds is not None), key=lambda call: call.ratio)
 
 
-def sweep_in_brief(calls):
+def sweep_in_brief(calls, pattern):
     slower = sum(call.ratio < 1 for call in calls)
+    narrowing = f"This run had only the cases that match `{pattern}`. " if pattern else ""
+    middle, lowest = figures.times(median(call.ratio for call in calls)), figures.times(calls[0].ratio)
     return (
-        f"Over {len(calls):,} calls, the median ratio is {figures.times(median(call.ratio for call in calls))} and the "
-        f"lowest is {figures.times(calls[0].ratio)}; brisklearn is the slower in {slower:,}."
+        f"{narrowing}Over {len(calls):,} calls, the median ratio is {middle} and the lowest is {lowest}; "
+        f"brisklearn is the slower in {slower:,}."
     )
 
 
-def sweep_section(sweep):
-    calls = ranked(sweep)
+def sweep_section(results):
+    calls = ranked(results.sweep)
     if not calls:
         return "The sweep was not part of this run."
     subjects = defaultdict(list)
@@ -207,7 +212,7 @@ def sweep_section(sweep):
     ]
     worse = [f"`{call.subject}` on `{call.input}`" for call in calls if call.worse]
     return paragraphs(
-        f"{sweep_in_brief(calls)} These have the lowest ratios:",
+        f"{sweep_in_brief(calls, results.sweep_pattern)} These have the lowest ratios:",
         table(["Class or function", "Call", "Input", f"{OURS}:", "Times as fast:"], worst),
         *([f"Our answer scored clearly worse than the peer's for {'; '.join(worse)}."] if worse else []),
         table(["Class or function", "Calls:", "Slower:", "Median:", "Lowest:", "Where it is lowest"], summary),
@@ -220,10 +225,12 @@ def others_in_brief(results):
     sentences = []
     if ratios:
         low, high = (f"{figures.times(ratio)} ({job})" for ratio, job in (ratios[0], ratios[-1]))
-        sentences.append(f"On {len(ratios)} jobs of the other families, that ratio runs from {low} to {high}.")
+        sentences.append(f"On {len(ratios)} jobs of the other families, the ratio runs from {low} to {high}.")
+    if worse := [each.job for each in results.families if not each.is_good(each.trial(OURS, each.headline_size))]:
+        sentences.append(f"Our answer falls short on {'; '.join(worse)}.")
     if calls := ranked(results.sweep):
         sentences.append("A sweep times every class and function beside scikit-learn, NetworkX or SciPy.")
-        sentences.append(sweep_in_brief(calls))
+        sentences.append(sweep_in_brief(calls, results.sweep_pattern))
     return "\n".join(sentences)
 
 

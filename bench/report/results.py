@@ -52,9 +52,13 @@ class Outcome:
     def peers(self, size):
         return [trial for trial in self.trials if trial.is_peer and trial.size == size]
 
+    def usual(self, size):
+        """Return the trial of the library that users know, unless it sat this size out."""
+        return self.trial(next((trial.name for trial in self.trials if trial.is_peer), None), size)
+
     def is_good(self, trial):
         """Tell whether an answer is as good as ours or as the usual library's. Ours must match the usual library's."""
-        usual = self.trial(next((other.name for other in self.trials if other.is_peer), None), trial.size)
+        usual = self.usual(trial.size)
         standards = [usual] if usual else []
         if not trial.name.startswith(OURS):
             standards.append(self.trial(OURS, trial.size))
@@ -66,9 +70,10 @@ class Outcome:
         return min(filter(self.is_good, self.peers(size)), key=lambda trial: trial.seconds, default=None)
 
     def hasty_rival(self, size):
-        """Return the trial of the fastest peer of all, if its answer is worse."""
+        """Return the trial of the fastest peer of all, if its answer is not good and is worse than ours."""
         fastest = min(self.peers(size), key=lambda trial: trial.seconds, default=None)
-        return None if fastest is self.rival(size) else fastest
+        is_hasty = fastest and not self.is_good(fastest) and not fastest.error <= self.trial(OURS, size).error
+        return fastest if is_hasty else None
 
     def ratio(self, trial, name=OURS):
         """Return how many times as fast as a trial we are."""
@@ -89,6 +94,7 @@ class Results:
     families: list[Outcome] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     sweep: list[Result] = field(default_factory=list)
+    sweep_pattern: str = ""  # what the sweep was narrowed to, if it was
 
     def save(self, path):
         path.parent.mkdir(parents=True, exist_ok=True)
