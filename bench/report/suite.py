@@ -43,7 +43,9 @@ FAMILIES = [
     test_ica.ICA,
     test_neighbors.MANY_COLUMNS,
     test_neighbors.FEW_COLUMNS,
+    test_neighbors.BY_RADIUS,
     test_cluster.WARD,
+    test_cluster.CONNECTED,
     test_graph.WEIGHTED_BETWEENNESS,
     test_graph.CLIQUES,
 ]
