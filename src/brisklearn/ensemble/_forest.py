@@ -200,6 +200,8 @@ class RandomForestClassifier(ClassifierMixin, BaseForest):
 class RandomForestRegressor(RegressorMixin, BaseForest):
     """A random forest (Breiman, 2001) of regression trees with exact splits, for one target or several.
 
+    The parameters not listed here are those of `RandomForestClassifier`, but for `class_weight`.
+
     Parameters
     ----------
     criterion : {"squared_error", "friedman_mse", "absolute_error", "poisson"}, default="squared_error"
@@ -208,8 +210,6 @@ class RandomForestRegressor(RegressorMixin, BaseForest):
         How many columns to draw at each node. The default takes them all, which is plain bagging.
     monotonic_cst : array of int, optional
         For each column, whether the prediction must not fall with it (1), must not rise (-1), or is free (0).
-
-    The other parameters are those of `RandomForestClassifier`, but for `class_weight`.
 
     Attributes
     ----------

@@ -243,14 +243,14 @@ class GradientBoostingClassifier(ClassifierMixin, BaseGradientBoosting):
 class GradientBoostingRegressor(RegressorMixin, BaseGradientBoosting):
     """Gradient boosting (Friedman, 2001) for a number, with exact splits.
 
+    The attributes, and the parameters not listed here, are those of `GradientBoostingClassifier`.
+
     Parameters
     ----------
     loss : {"squared_error", "absolute_error", "huber", "quantile"}, default="squared_error"
         What to minimise.
     alpha : float, default=0.9
         The quantile to predict, or for Huber's loss the share of the residuals that are squared.
-
-    The other parameters and the attributes are those of `GradientBoostingClassifier`.
 
     Examples
     --------

@@ -11,7 +11,7 @@ from brisklearn._base.types import FloatArray
 from brisklearn._native import nets as kernels
 from brisklearn.neural_network._trainer import LayerSpec, Slide
 
-__all__ = ["Activation", "Conv2D", "Dense", "Dropout", "Flatten", "Input", "MaxPool2D", "MaxPooling2D"]
+__all__ = ["Activation", "Conv2D", "Dense", "Dropout", "Flatten", "Input", "Layer", "MaxPool2D", "MaxPooling2D"]
 
 Shape = tuple[int, ...]
 
