@@ -111,7 +111,8 @@ def entry(kind, data, form, parameters):
 
     def score(random_state):
         if seed and random_state != model.random_state:
-            model.set_params(random_state=random_state).fit(X, y, **weights)
+            start = {"init": "random"} if "TSNE" in kind.__name__ else {}  # its default start takes no seed
+            model.set_params(random_state=random_state, **start).fit(X, y, **weights)
         return quality(model, held_out, answers)
 
     return Entry(calls, score)

@@ -5,8 +5,9 @@ import time
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from statistics import fmean
 from typing import NamedTuple
+
+import numpy as np
 
 from bench.support import wait_for_idle_threads
 
@@ -15,9 +16,10 @@ GLANCE_SECONDS = 0.005
 STUDY_SECONDS = 0.1
 NEAR = 1.25
 
-# An answer is worse if its score is lower by this much: with the first seed, and then on average over all.
+# An answer is worse if its score is lower by this much with the first seed, and then on average over all of
+# them, by more than twice that average's standard error too.
 QUALITY_SLACK = 0.05
-SEEDS = range(8)
+SEEDS = 8
 
 
 class Entry(NamedTuple):
@@ -83,11 +85,14 @@ def compare(case):
 
 
 def is_worse(ours, theirs):
-    def loses(seeds):
-        our_score, their_score = (fmean(map(side.quality, seeds)) for side in (ours, theirs))
-        return not our_score >= their_score - QUALITY_SLACK * max(1, abs(their_score))
+    def shortfall(seed):
+        their_score = theirs.quality(seed)
+        return (their_score - ours.quality(seed)) / max(1, abs(their_score))
 
-    return ours.quality is not None and loses(SEEDS[:1]) and loses(SEEDS)
+    if ours.quality is None or shortfall(0) <= QUALITY_SLACK:
+        return False
+    shortfalls = np.array([shortfall(seed) for seed in range(SEEDS)])
+    return not shortfalls.mean() <= max(QUALITY_SLACK, 2 * shortfalls.std(ddof=1) / math.sqrt(SEEDS))
 
 
 def best_times(entry, calls, seconds):

@@ -58,6 +58,12 @@ def test_weights_are_repeats_and_labels_may_be_strings():
     np.testing.assert_allclose(np.concatenate(cost_curve(**named)), np.concatenate(cost_curve(*repeated)))
 
 
+@pytest.mark.parametrize("labels", [(0, 1), (-1, 1), (False, True), (0.0, 1.0)])
+def test_columns_of_the_usual_labels_need_no_pos_label(labels):
+    y = np.take(labels, [[1], [1], [0], [0]])
+    assert break_even_point(y, [[0.9], [0.5], [0.5], [0.1]]) == 0.75
+
+
 @pytest.mark.parametrize("measure", [break_even_point, cost_curve])
 @pytest.mark.parametrize(
     ("y", "scores", "cause"),

@@ -213,16 +213,21 @@ def _encode_objects(labels: NDArray[Any]) -> tuple[NDArray[Any], Int32Array]:
 def regression_targets(y: ArrayLike | None, rows: int, *, several: bool = False) -> Float64Array:
     """Return finite, contiguous float64 targets: a vector, or with `several` a matrix if given one."""
     _require_target(y)
-    numbers = plain_numbers(y)
+    return finite_numbers(y, "y", rows, several=several)
+
+
+def finite_numbers(values: ArrayLike | None, name: str, rows: int, *, several: bool = False) -> Float64Array:
+    """Return a finite number for each row, contiguous and in float64; with `several`, as many as were given."""
+    numbers = plain_numbers(values)
     if numbers is None or numbers.ndim not in (1, 2):
-        options = {"dtype": np.float64, "ensure_2d": False, "ensure_all_finite": False, "input_name": "y"}
-        numbers = check_array(_gaps_as_nan(y), **options)
-    targets: Float64Array = np.require(numbers, np.float64, ("C", "A"))
-    _require_finite("y", targets)
-    if targets.ndim > 1 and not several:
-        targets = column_or_1d(targets, warn=True)
-    _require_rows("y", len(targets), rows)
-    return targets
+        options = {"dtype": np.float64, "ensure_2d": False, "ensure_all_finite": False, "input_name": name}
+        numbers = check_array(_gaps_as_nan(values), **options)
+    result: Float64Array = np.require(numbers, np.float64, ("C", "A"))
+    _require_finite(name, result)
+    if result.ndim > 1 and not several:
+        result = column_or_1d(result, warn=True)
+    _require_rows(name, len(result), rows)
+    return result
 
 
 def sample_weights(sample_weight: ArrayLike | None, rows: int) -> Float64Array | None:

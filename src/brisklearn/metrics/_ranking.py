@@ -3,14 +3,12 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import isotonic_regression
-from sklearn.metrics import confusion_matrix_at_thresholds
-from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import column_or_1d
 
 from brisklearn._base.types import Float64Array
-from brisklearn._base.validation import sample_weights
+from brisklearn._base.validation import encode_labels, finite_numbers, sample_weights
 
 
 def break_even_point(
@@ -79,17 +77,37 @@ def _positives_by_threshold(
     y_true: ArrayLike, y_score: ArrayLike, pos_label: Any, sample_weight: ArrayLike | None
 ) -> tuple[Float64Array, Float64Array, Float64Array]:
     """Return the weights of false and of true positives as the threshold falls from infinity, and the thresholds."""
-    labels = column_or_1d(y_true)
-    if not len(labels):
+    y_true, y_score = (given if np.ndim(given) == 1 else column_or_1d(given) for given in (y_true, y_score))
+    if not (rows := np.shape(y_true)[0]):
         raise ValueError("y_true is empty.")
-    if (kind := type_of_target(labels, "y_true")) != "binary":
-        raise ValueError(f"y_true must have two classes, but it is {kind}.")
-    weights = sample_weights(sample_weight, len(labels))
-    _, false, _, true, thresholds = confusion_matrix_at_thresholds(
-        labels, y_score, pos_label=pos_label, sample_weight=weights
-    )
+    if (scored := np.shape(y_score)[0]) != rows:
+        raise ValueError(f"Found inconsistent numbers of samples: y_true has {rows} and y_score has {scored}.")
+    is_positive = _is_positive(y_true, rows, pos_label)
+    scores = finite_numbers(y_score, "y_score", rows)
+    weights = sample_weights(sample_weight, rows)
+    order = np.argsort(-scores)
+    if weights is not None:
+        order = order[weights[order] > 0]
+    scores, is_positive, weight = scores[order], is_positive[order], 1.0 if weights is None else weights[order]
+
+    # Entry i of each counts the i highest scores. A threshold cuts only where the score falls.
+    false, true, thresholds = table = np.zeros((3, len(order) + 1))
+    np.cumsum(~is_positive * weight, out=false[1:])
+    np.cumsum(is_positive * weight, out=true[1:])
+    thresholds[0], thresholds[1:] = np.inf, scores
     if not true[-1]:
         raise ValueError("y_true has no positive row of any weight, so recall is undefined. Check pos_label.")
-    false, true, thresholds = np.r_[0.0, false], np.r_[0.0, true], np.r_[np.inf, thresholds]
-    moves = np.r_[True, np.diff(false) + np.diff(true) > 0]  # A tiny weight can vanish in a running sum.
-    return false[moves], true[moves], thresholds[moves]
+    false, true, thresholds = table = table.compress(np.append(thresholds[1:] < thresholds[:-1], True), axis=1)
+    moves = np.diff(false, prepend=-1) + np.diff(true, prepend=0) > 0  # A tiny weight can vanish in a running sum.
+    false, true, thresholds = table if moves.all() else table.compress(moves, axis=1)
+    return false, true, thresholds
+
+
+def _is_positive(y_true: ArrayLike, rows: int, pos_label: Any) -> NDArray[np.bool_]:
+    classes, codes = encode_labels(y_true, rows)
+    labels = classes.tolist()
+    if len(labels) > 2:
+        raise ValueError(f"y_true must have two classes, but it is multiclass, with {len(labels)}.")
+    if pos_label is None and not (set(labels) <= {0, 1} or set(labels) <= {-1, 1}):
+        raise ValueError(f"y_true holds {labels}, so pos_label must say which is the positive class.")
+    return np.array([label == (1 if pos_label is None else pos_label) for label in labels])[codes]
