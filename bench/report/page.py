@@ -178,7 +178,7 @@ def sweep_in_brief(calls, pattern):
     middle, lowest = figures.times(median(call.ratio for call in calls)), figures.times(calls[0].ratio)
     return (
         f"{narrowing}Over {len(calls):,} calls, the median ratio is {middle} and the lowest is {lowest}; "
-        f"brisklearn is the slower in {slower:,}."
+        f"brisklearn is the slower in {f'{slower:,}' if slower else 'none'}."
     )
 
 
