@@ -8,7 +8,7 @@ namespace {
 // A key's place is the number of lower keys, and of equal ones before it.
 void sort_by_comparing(Span<std::uint32_t> keys) {
     const Index count = keys.size();
-    if (count == 0) return;
+    if (count < 1) return;
     Rank signed_keys[most_keys_to_compare], lower[most_keys_to_compare], equal[most_keys_to_compare];
     for (Index i = 0; i < count; i += lanes<Rank>) {
         store(signed_keys + i, Batch<Rank>(0));
