@@ -22,8 +22,8 @@ constexpr Index block_rows = 64;
 constexpr Index rows_ahead = 4;
 
 // A large matrix in Fortran order is copied a piece of an epoch at a time. Each piece takes a pass
-// over all of it, so with more than this many, they grow instead.
-constexpr Index most_pieces = 4;
+// over half of it, so there are as few as keep the fit's memory under a tenth of the input's.
+constexpr Index pieces = 13;
 
 // The adaptive rule divides the rate by the first of these until it is below the second.
 constexpr double rate_divisor = 5;
@@ -50,8 +50,7 @@ Index blocks_between_decays(const Problem& problem, const Options& options) {
 // The rows of an epoch that are copied at a time, or 0 if they are read where they lie. Several groups
 // would each need a copy, and they have more to do for each miss of the cache.
 Index rows_a_piece(const Problem& problem) {
-    const Index pieces = std::min(ceil_div(scattered_bytes(problem.x), most_bytes_copied), most_pieces);
-    if (pieces == 0 || problem.own_class_weights.size() > width<Vector>) return 0;
+    if (scattered_bytes(problem.x) == 0 || problem.own_class_weights.size() > width<Vector>) return 0;
     return round_up(ceil_div(problem.rows.size(), pieces), block_rows);
 }
 
