@@ -152,3 +152,11 @@ def test_a_seed_gives_the_same_machine_in_both_precisions():
     X = np.random.default_rng(0).random((30, 12))
     wide, narrow = (BernoulliRBM(8, n_iter=2, random_state=0).fit(X.astype(kind)) for kind in (np.float64, np.float32))
     np.testing.assert_allclose(narrow.components_, wide.components_, atol=1e-5)
+
+
+def test_scores_do_not_depend_on_how_the_rows_are_cut_into_blocks(monkeypatch):
+    X = np.random.default_rng(0).integers(2, size=(50, 6))
+    model = BernoulliRBM(8, n_iter=2, random_state=0).fit(X)
+    whole = model.score_samples(X)
+    monkeypatch.setattr("brisklearn.neural_network._rbm._VALUES_A_BLOCK", 50)
+    np.testing.assert_array_equal(model.score_samples(X), whole)

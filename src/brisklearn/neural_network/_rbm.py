@@ -21,6 +21,9 @@ from brisklearn.neural_network._trainer import dense_outputs
 # The deviation of the first weights.
 _SPREAD = 0.01
 
+# Few enough that NumPy's temporary arrays stay in cache.
+_VALUES_A_BLOCK = 16_384
+
 
 class BernoulliRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     """Learns binary hidden features of data from 0 to 1, by persistent contrastive divergence.
@@ -143,8 +146,11 @@ class BernoulliRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator)
         flipped = rng.choice(width, rows)
         sums = self._hidden(matrix, kernels.Activation.identity)
         changes = 1 - 2 * np.asarray(matrix[np.arange(rows), flipped]).ravel()
-        gains = _softplus(sums + changes[:, None] * self.components_.T[flipped]) - _softplus(sums)
-        return np.asarray(-width * _softplus(gains.sum(axis=1) + changes * self.intercept_visible_[flipped]))
+        gains, step = [], 1 + _VALUES_A_BLOCK // sums.shape[1]
+        for block in (slice(first, first + step) for first in range(0, rows, step)):
+            after = sums[block] + changes[block, None] * self.components_.T[flipped[block]]
+            gains.append((_softplus(after) - _softplus(sums[block])).sum(axis=1))
+        return np.asarray(-width * _softplus(np.concatenate(gains) + changes * self.intercept_visible_[flipped]))
 
     @property
     def _n_features_out(self) -> int:
