@@ -143,7 +143,7 @@ class BernoulliRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator)
         rows, width = matrix.shape
         seed = self.random_state
         rng = seed if isinstance(seed, np.random.Generator) else check_random_state(seed)
-        flipped = rng.choice(width, rows)
+        flipped = np.asarray(rng.choice(width, rows))
         sums = self._hidden(matrix, kernels.Activation.identity)
         changes = 1 - 2 * np.asarray(matrix[np.arange(rows), flipped]).ravel()
         gains, step = [], 1 + _VALUES_A_BLOCK // sums.shape[1]
